@@ -1,0 +1,45 @@
+"""The tables that ingest writes."""
+
+import pyarrow as pa
+
+from dpe_spark.lake.store import TIMESTAMP, Table
+
+_ARTICLE = {
+    "id": pa.string(),
+    "published": TIMESTAMP,
+    "modified": TIMESTAMP,
+    "section": pa.string(),
+    "title": pa.string(),
+    "text_hash": pa.string(),
+    "characters": pa.int32(),
+    "source": pa.string(),
+    "position": pa.int64(),
+}
+
+# Every record ever read, sorted by `text_hash`. A reject has a `reason` and no hash.
+RECORDS = Table(
+    "records",
+    pa.schema(_ARTICLE | {"read": pa.string(), "text": pa.string(), "reason": pa.string()}),
+)
+
+# The readings of files that count, in full under each build. `records` is the build that holds
+# their rows, and `read` marks those rows.
+FILES = Table(
+    "files",
+    pa.schema(
+        {
+            "read": pa.string(),
+            "source": pa.string(),
+            "size": pa.int64(),
+            "file_modified": TIMESTAMP,
+            "settings": pa.string(),
+            "records": pa.string(),
+            "stored": pa.int64(),
+            "rejected": pa.int64(),
+            "failure": pa.string(),
+        }
+    ),
+)
+
+# The current revision of each article, in full under each build.
+ARTICLES = Table("articles", pa.schema(_ARTICLE | {"read": pa.string(), "month": pa.int32()}))

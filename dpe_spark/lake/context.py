@@ -1,0 +1,51 @@
+"""What a step is given: its settings, the builds before it, and a way to read and write."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from dpe_spark.lake.journal import Build, Journal
+from dpe_spark.lake.store import BUILD, Store, Table
+from dpe_spark.settings import Settings
+
+if TYPE_CHECKING:
+    from pyspark.sql import DataFrame, SparkSession
+
+
+@dataclass(frozen=True)
+class StepContext:
+    store: Store
+    journal: Journal
+    settings: Settings
+    builds: Mapping[str, Build]
+    """The earlier steps' builds, by step."""
+    build: str
+    """The id that this step writes under."""
+    key: str
+    """A digest of this step's inputs: the same in every attempt at the same work."""
+
+    @property
+    def spark(self) -> SparkSession:
+        # Imported late: a step with nothing to do, or one for the driver alone, needs no Spark.
+        from dpe_spark.lake.session import spark_session
+
+        return spark_session()
+
+    def read(self, table: Table, builds: str | Sequence[str]) -> DataFrame:
+        """Some builds' rows, as Delta's log lists them.
+
+        Listing the files here spares the Spark job that replays the log, a second for each table.
+        """
+        from pyspark.sql.pandas.types import from_arrow_schema
+
+        paths = [f"{self.store.root}/{path}" for path in self.store.files(table, builds)]
+        return self.spark.read.schema(from_arrow_schema(table.schema)).parquet(*paths)
+
+    def write(self, table: Table, frame: DataFrame, build: str | None = None) -> None:
+        """Append to a table in one commit, under this step's id unless another is given."""
+        from pyspark.sql import functions as F
+
+        rows = frame.select(*table.schema.names, F.lit(build or self.build).alias(BUILD))
+        rows.write.format("delta").mode("append").partitionBy(BUILD).save(self.store.address(table))

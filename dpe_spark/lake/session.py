@@ -1,0 +1,102 @@
+"""Start Spark, under `spark-submit` or by itself in local mode."""
+
+import os
+import shutil
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
+from pathlib import Path
+
+from platformdirs import user_log_path
+from pyspark import SparkConf, SparkContext
+from pyspark.sql import SparkSession
+
+from dpe_spark.errors import DpeError
+from dpe_spark.lake.jars import DELTA, add_library
+
+# Results or the lake's format depend on these.
+_REQUIRED = {
+    "spark.sql.extensions": "io.delta.sql.DeltaSparkSessionExtension",
+    "spark.sql.catalog.spark_catalog": "org.apache.spark.sql.delta.catalog.DeltaCatalog",
+    "spark.sql.session.timeZone": "UTC",
+    "spark.sql.parquet.outputTimestampType": "TIMESTAMP_MICROS",
+    # Otherwise a write sorts by `build` again, and loses the order that queries rely on.
+    "spark.sql.maxConcurrentOutputFileWriters": "2",
+}
+# The user's own Spark settings win over these.
+_TUNED = {
+    "spark.app.name": "dpe-spark",
+    "spark.ui.showConsoleProgress": "false",
+    "spark.databricks.delta.snapshotPartitions": "1",
+    "spark.databricks.delta.stats.collect": "false",
+    "spark.databricks.delta.writeChecksumFile.enabled": "false",
+    "spark.hadoop.parquet.block.size": str(2 << 20),
+    "spark.hadoop.parquet.compression.codec.zstd.level": "1",
+    "spark.hadoop.parquet.page.size.row.check.min": "4",
+    "spark.sql.parquet.compression.codec": "zstd",
+    "spark.sql.parquet.columnarReaderBatchSize": "512",
+    "spark.sql.execution.arrow.maxRecordsPerBatch": "2048",
+    "spark.sql.sources.parallelPartitionDiscovery.threshold": "1000",
+    "spark.jsl.settings.onnx.intraOpNumThreads": "1",
+}
+_LOCAL = {
+    "spark.driver.host": "127.0.0.1",
+    "spark.driver.bindAddress": "127.0.0.1",
+    "spark.ui.enabled": "false",
+}
+# These take effect only where this process starts the JVM.
+_LAUNCH = {
+    "spark.driver.memory": "4g",
+    "spark.driver.extraJavaOptions": "-XX:+UseParallelGC",
+}
+
+
+def log_path() -> Path:
+    """Where the output of a JVM that this process started goes."""
+    return user_log_path("dpe-spark", ensure_exists=True) / f"spark-{os.getpid()}.log"
+
+
+@cache
+def spark_session() -> SparkSession:
+    """The process's one session, started on first use."""
+    if "PYSPARK_GATEWAY_PORT" not in os.environ:
+        _launch_jvm()
+    SparkContext._ensure_initialized()
+    conf = SparkConf().setAll(list(_REQUIRED.items()))
+    conf.setIfMissing("spark.master", "local[*]")
+    is_local = str(conf.get("spark.master")).partition("[")[0] == "local"
+    for key, value in (_TUNED | (_LOCAL if is_local else {})).items():
+        conf.setIfMissing(key, value)
+    context = SparkContext.getOrCreate(conf)
+    context.setLogLevel("WARN")
+    add_library(context, DELTA)
+    spark = SparkSession(context)
+    if is_local and not conf.contains("spark.sql.shuffle.partitions"):
+        # Spark merges small partitions again, but 200 are slow to write on a few cores.
+        spark.conf.set("spark.sql.shuffle.partitions", str(16 * context.defaultParallelism))
+    return spark
+
+
+def _launch_jvm() -> None:
+    if not (os.environ.get("JAVA_HOME") or shutil.which("java")):
+        raise DpeError("Spark needs Java 17. Install it, for example: apt install openjdk-17-jre")
+    os.environ.setdefault("PYSPARK_PYTHON", sys.executable)
+    with _output_to(log_path()):
+        SparkContext._ensure_initialized(conf=SparkConf(False).setAll(list(_LAUNCH.items())))
+
+
+@contextmanager
+def _output_to(path: Path) -> Iterator[None]:
+    """Child processes that start in this block write to the file for as long as they live."""
+    sys.stdout.flush()
+    saved = {stream: os.dup(stream) for stream in (1, 2)}
+    with path.open("w") as file:
+        try:
+            for stream in saved:
+                os.dup2(file.fileno(), stream)
+            yield
+        finally:
+            for stream, copy in saved.items():
+                os.dup2(copy, stream)
+                os.close(copy)

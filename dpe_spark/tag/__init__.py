@@ -1,0 +1,1 @@
+"""Find the names of people in each distinct text."""

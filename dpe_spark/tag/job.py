@@ -1,0 +1,57 @@
+"""The tag step on Spark: tag the texts that this tagger has not seen, saving as it goes."""
+
+import logging
+import math
+from itertools import pairwise
+
+from pyspark.sql import DataFrame
+from pyspark.sql import functions as F
+
+from dpe_spark.ingest.texts import RECORD_KEY, current_articles, with_text
+from dpe_spark.lake.context import StepContext
+from dpe_spark.lake.journal import Facts
+from dpe_spark.settings import Settings
+from dpe_spark.settings.tag import Tagging
+from dpe_spark.tag.engines import ENGINES, tagger_fingerprint
+from dpe_spark.tag.tables import TAGS
+
+log = logging.getLogger(__name__)
+
+
+def fingerprint(settings: Settings) -> str:
+    return tagger_fingerprint(settings.tagging)
+
+
+def run(context: StepContext) -> Facts:
+    return tag_articles(context, current_articles(context), context.settings.tagging)
+
+
+def tag_articles(context: StepContext, articles: DataFrame, tagging: Tagging) -> Facts:
+    """See that `tags` has a row from this tagger for the text of each of the articles."""
+    engine, tagger = ENGINES[tagging.engine], tagger_fingerprint(tagging)
+    # Articles with the same text share one row, so any one of their records will do.
+    pending = (
+        articles.join(context.read(TAGS, tagger), "text_hash", "left_anti")
+        .select(*RECORD_KEY, "characters")
+        .dropDuplicates(["text_hash"])
+    )
+    texts, characters = pending.agg(F.count("*"), F.sum("characters")).collect()[0]
+    cores = context.spark.sparkContext.defaultParallelism
+    commits = math.ceil((characters or 0) / (engine.characters_per_commit * cores))
+    log.info(f"Tagging {texts:,} new texts with {tagging.engine}")
+
+    # Texts are stored in order of hash, so each commit reads only its own stretch of them.
+    bounds = [f"{0x10000 * commit // commits:04x}" for commit in range(commits)]
+    for done, (low, high) in enumerate(pairwise([*bounds, "g"]), 1):
+        stretch = (F.col("text_hash") >= low) & (F.col("text_hash") < high)
+        share = with_text(context, pending.where(stretch), stretch).select("text_hash", "text")
+        context.write(TAGS, engine.tag(share, tagging), tagger)
+        if commits > 1:
+            log.info(f"Tagged and saved {done / commits:.0%}")
+    return {"tagger": tagger, "texts_tagged": texts, "characters_tagged": characters or 0}
+
+
+def tagged_articles(context: StepContext) -> DataFrame:
+    """The current articles, with the `starts` and `ends` of their names."""
+    tags = context.read(TAGS, context.builds["tag"].facts["tagger"])
+    return current_articles(context).join(tags, "text_hash")

@@ -1,0 +1,35 @@
+"""Turn a label for each token into the spans of whole names."""
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from dpe_spark.text.tokens import JOINED, LINE_BREAK, Tokens
+
+OUTSIDE, BEGINS, CONTINUES = 0, 1, 2
+
+
+def name_spans(tokens: Tokens, labels: NDArray[np.uint8]) -> dict[str, pa.ListArray]:
+    """The columns `starts` and `ends` of `tags`, with a row for each text.
+
+    A name starts and ends on a word, so a possessive is no part of it, and stays on one line.
+    """
+    words = np.flatnonzero((labels != OUTSIDE) & tokens.matching(r"^\p{L}"))
+    before, after = words[:-1], words[1:]
+    between = after - 1
+    same_line = (tokens.gaps[between] != LINE_BREAK) | (between == before)
+    same_line &= tokens.gaps[after] != LINE_BREAK
+    one_mark = (after - before == 2) & (tokens.gaps[between] == JOINED)
+    hyphenated = one_mark & tokens.matching(r"^[-‐‑]$")[between] & (tokens.gaps[after] == JOINED)
+    abbreviated = tokens.matching(r"^(\p{Lu}\p{M}*|St|Md)$")[before]
+    initial = one_mark & abbreviated & tokens.matching(r"^\.$")[between]
+    continued = (labels[after] == CONTINUES) & ((after - before == 1) | initial)
+    apart = ~(same_line & (hyphenated | continued))
+
+    first = np.concatenate([words[:1], after[apart]])
+    last = np.concatenate([before[apart], words[-1:]])
+    offsets = np.searchsorted(first, tokens.offsets).astype(np.int32)
+    return {
+        "starts": pa.ListArray.from_arrays(offsets, tokens.starts[first]),
+        "ends": pa.ListArray.from_arrays(offsets, tokens.ends[last]),
+    }

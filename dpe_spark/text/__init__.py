@@ -1,0 +1,1 @@
+"""Tokens, sentences and spelling: what every step needs to know about text."""

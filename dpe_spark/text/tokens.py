@@ -1,0 +1,174 @@
+"""The one tokeniser, shared by every tagger, the linker and the counts.
+
+A token is a run of letters and digits, or any other single character that is not white space.
+A word keeps an inner apostrophe (O'Neill, don't) and a number an inner point or comma, but a
+possessive 's is a token of its own. Combining marks stay with the token before them.
+"""
+
+import unicodedata
+from dataclasses import dataclass
+from functools import cache, cached_property
+
+import numba
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+# Part of every tagger's fingerprint: raise it whenever the rules change.
+TOKENISER_VERSION = 1
+
+# What comes between a token and the one before. A text starts as if after a line break.
+JOINED, SPACE, LINE_BREAK = 0, 1, 2
+
+_LETTER, _DIGIT, _MARK, _APOSTROPHE, _SEPARATOR, _SYMBOL, _BLANK, _NEWLINE = range(8)
+
+
+@dataclass(frozen=True)
+class Tokens:
+    """A batch of texts as one run of tokens. Text `i` owns `offsets[i]:offsets[i + 1]`."""
+
+    words: pa.Array
+    """The batch's distinct tokens, as written."""
+    ids: NDArray[np.int32]
+    """Each token's place in `words`."""
+    starts: NDArray[np.int32]
+    """Python offsets into the token's own text."""
+    ends: NDArray[np.int32]
+    gaps: NDArray[np.uint8]
+    """JOINED, SPACE or LINE_BREAK."""
+    offsets: NDArray[np.int64]
+
+    @cached_property
+    def terms(self) -> pa.Array:
+        """`words` as they are counted: lower case, composed, with straight apostrophes."""
+        straight = pc.replace_substring(self.words, "’", "'")
+        return pc.utf8_normalize(pc.utf8_lower(straight), "NFC")
+
+    def matching(self, pattern: str) -> NDArray[np.bool_]:
+        """Which tokens the RE2 pattern is found in. It runs once for each distinct word."""
+        found = pc.match_substring_regex(self.words, pattern)
+        return found.to_numpy(zero_copy_only=False)[self.ids]
+
+    def covering(
+        self, texts: NDArray[np.integer], starts: NDArray[np.integer], ends: NDArray[np.integer]
+    ) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+        """The tokens `first:stop` that overlap each span of characters in the numbered texts."""
+        return _covering(self.starts, self.ends, self.offsets, texts, starts, ends)
+
+
+def tokenise(texts: pa.Array) -> Tokens:
+    """Tokenise an array of strings that holds no nulls."""
+    texts = texts.cast(pa.large_string())
+    _, bounds_buffer, bytes_buffer = texts.buffers()
+    bounds = np.frombuffer(bounds_buffer, np.int64)[texts.offset :][: len(texts) + 1]
+    data = np.frombuffer(bytes_buffer or b"", np.uint8)
+    spelling, cuts, starts, ends, gaps, offsets = _scan(data, bounds, _character_classes())
+    spelt = pa.StringArray.from_buffers(len(starts), pa.py_buffer(cuts), pa.py_buffer(spelling))
+    encoded = spelt.dictionary_encode()
+    return Tokens(encoded.dictionary, encoded.indices.to_numpy(), starts, ends, gaps, offsets)
+
+
+@cache
+def _character_classes() -> NDArray[np.uint8]:
+    characters = np.arange(0x110000, dtype=np.uint32).view("U1")
+    classes = np.full(len(characters), _SYMBOL, np.uint8)
+    classes[np.strings.isalnum(characters)] = _LETTER
+    classes[np.strings.isdecimal(characters)] = _DIGIT
+    categories = np.array([unicodedata.category(chr(code)) for code in range(0x10000)])
+    classes[:0x10000][np.isin(categories, ["Mn", "Mc", "Me"])] = _MARK
+    classes[:0x10000][np.isin(categories, ["Cc", "Cf", "Zs"])] = _BLANK
+    for members, kind in [
+        ("\u00ad\u200c\u200d", _MARK),  # the soft hyphen and joiners sit inside words
+        ("'’", _APOSTROPHE),
+        (".,", _SEPARATOR),
+        ("\n\r\v\f\x85\u2028\u2029", _NEWLINE),
+    ]:
+        classes[list(map(ord, members))] = kind
+    return classes
+
+
+@numba.njit(cache=True, inline="always")
+def _peek(
+    data: NDArray[np.uint8], at: int, stop: int, classes: NDArray[np.uint8]
+) -> tuple[int, int]:
+    """The class of the UTF-8 character at a byte, and the byte after it."""
+    if at >= stop:
+        return _BLANK, at
+    code = int(data[numba.uint64(at)])
+    if code < 0x80:
+        return classes[numba.uint64(code)], at + 1
+    width = 2 if code < 0xE0 else 3 if code < 0xF0 else 4
+    code &= 0x7F >> width
+    for byte in range(at + 1, at + width):
+        code = code << 6 | data[byte] & 0x3F
+    return classes[code], at + width
+
+
+@numba.njit(cache=True, inline="always")
+def _is_possessive(data: NDArray[np.uint8], at: int, stop: int, classes: NDArray[np.uint8]) -> bool:
+    """Whether what follows an apostrophe is a lone s."""
+    return at < stop and data[at] | 0x20 == 0x73 and _peek(data, at + 1, stop, classes)[0] > _MARK
+
+
+@numba.njit(cache=True, nogil=True)
+def _scan(
+    data: NDArray[np.uint8], bounds: NDArray[np.int64], classes: NDArray[np.uint8]
+) -> tuple[NDArray[np.generic], ...]:
+    # Sized for a token per byte; pages that are never touched cost nothing.
+    size = bounds[-1] - bounds[0]
+    spelling, cuts = np.empty(size, np.uint8), np.empty(size + 1, np.int32)
+    starts, ends, gaps = np.empty(size, np.int32), np.empty(size, np.int32), np.empty(size, np.uint8)
+    offsets = np.zeros(len(bounds), np.int64)
+    count = written = cuts[0] = 0
+    for text in range(len(bounds) - 1):
+        at, stop, character, gap = bounds[text], bounds[text + 1], 0, LINE_BREAK
+        while at < stop:
+            first = at
+            kind, at = _peek(data, at, stop, classes)
+            character += 1
+            if kind >= _BLANK:
+                gap = max(gap, SPACE if kind == _BLANK else LINE_BREAK)
+                continue
+            starts[count], gaps[count], gap = character - 1, gap, JOINED
+            if kind == _APOSTROPHE and _is_possessive(data, at, stop, classes):
+                at, character = at + 1, character + 1
+            while True:
+                following, after = _peek(data, at, stop, classes)
+                if kind <= _DIGIT and following <= _DIGIT:
+                    kind = following
+                elif kind == _LETTER and following == _APOSTROPHE:
+                    resumes = _peek(data, after, stop, classes)[0] == _LETTER
+                    if not resumes or _is_possessive(data, after, stop, classes):
+                        break
+                elif kind == _DIGIT and following == _SEPARATOR:
+                    if _peek(data, after, stop, classes)[0] != _DIGIT:
+                        break
+                elif following != _MARK:
+                    break
+                at, character = after, character + 1
+            for byte in range(first, at):
+                spelling[numba.uint64(written)] = data[numba.uint64(byte)]
+                written += 1
+            ends[count] = character
+            count += 1
+            cuts[count] = written
+        offsets[text + 1] = count
+    return spelling[:written], cuts[: count + 1], starts[:count], ends[:count], gaps[:count], offsets
+
+
+@numba.njit(cache=True)
+def _covering(
+    token_starts: NDArray[np.int32],
+    token_ends: NDArray[np.int32],
+    offsets: NDArray[np.int64],
+    texts: NDArray[np.integer],
+    starts: NDArray[np.integer],
+    ends: NDArray[np.integer],
+) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+    first, stop = np.empty(len(texts), np.int64), np.empty(len(texts), np.int64)
+    for span, text in enumerate(texts):
+        low, high = offsets[text], offsets[text + 1]
+        first[span] = low + np.searchsorted(token_ends[low:high], starts[span], side="right")
+        stop[span] = low + np.searchsorted(token_starts[low:high], ends[span])
+    return first, stop
