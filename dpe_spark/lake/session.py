@@ -48,7 +48,7 @@ _LOCAL = {
 # These take effect only where this process starts the JVM.
 _LAUNCH = {
     "spark.driver.memory": "4g",
-    "spark.driver.extraJavaOptions": "-XX:+UseParallelGC",
+    "spark.driver.extraJavaOptions": "-XX:+UseParallelGC -XX:+UseTransparentHugePages",
 }
 
 

@@ -16,7 +16,7 @@ from dpe_spark.errors import InputError
 TIMESTAMP = pa.timestamp("us", "UTC")
 BUILD = "build"
 # Spark reads these as globs, and deltalake as parts of a URL.
-_PATTERN_CHARACTERS = set("[]{}*?\\%^|")
+_PATTERN_CHARACTERS = set("[]{}*?\\|")
 
 
 @dataclass(frozen=True)

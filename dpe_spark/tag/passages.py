@@ -15,7 +15,7 @@ PASSAGES = pa.schema({"text_hash": pa.string(), "offset": pa.int32(), "passage":
 
 # BERT silently drops what follows its 510th word piece, and no piece is shorter than a byte.
 _MOST_BYTES = 500
-_ASCII_MARKS = str.maketrans("‘’‚“”„«»‐‑–—−…", "'''\"\"\"\"\"-----.")
+_ASCII_MARKS = str.maketrans("‘’‚“”„«»‐‑–—−…", '\'\'\'"""""-----.')
 _BLANKS = re.compile(r"[\s\x00-\x1f\x7f-\x9f\u200b\u200e\u200f\u2060\ufeff]")
 # Java counts these as two characters, which would shift every later offset.
 _ASTRAL = re.compile("[\U00010000-\U0010ffff]")

@@ -118,7 +118,11 @@ def _scan(
     # Sized for a token per byte; pages that are never touched cost nothing.
     size = bounds[-1] - bounds[0]
     spelling, cuts = np.empty(size, np.uint8), np.empty(size + 1, np.int32)
-    starts, ends, gaps = np.empty(size, np.int32), np.empty(size, np.int32), np.empty(size, np.uint8)
+    starts, ends, gaps = (
+        np.empty(size, np.int32),
+        np.empty(size, np.int32),
+        np.empty(size, np.uint8),
+    )
     offsets = np.zeros(len(bounds), np.int64)
     count = written = cuts[0] = 0
     for text in range(len(bounds) - 1):
@@ -154,7 +158,14 @@ def _scan(
             count += 1
             cuts[count] = written
         offsets[text + 1] = count
-    return spelling[:written], cuts[: count + 1], starts[:count], ends[:count], gaps[:count], offsets
+    return (
+        spelling[:written],
+        cuts[: count + 1],
+        starts[:count],
+        ends[:count],
+        gaps[:count],
+        offsets,
+    )
 
 
 @numba.njit(cache=True)

@@ -1,0 +1,3 @@
+from dpe_spark.cli import main
+
+main()

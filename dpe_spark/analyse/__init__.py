@@ -1,0 +1,1 @@
+"""The passes over the corpus that queries need, done once."""

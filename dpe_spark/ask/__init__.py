@@ -1,0 +1,1 @@
+"""Ask a finished model, with no JVM."""

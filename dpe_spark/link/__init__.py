@@ -1,0 +1,1 @@
+"""Decide which person each tagged name refers to."""

@@ -1,0 +1,1 @@
+"""Fit DW2V to the PPMI matrices, on the driver."""
