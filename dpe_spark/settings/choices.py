@@ -40,7 +40,7 @@ def all_settings(section: type[BaseModel] = Settings) -> Iterator[tuple[str, Fie
         if isinstance(field.default, BaseModel):
             yield from ((f"{name}.{key}", leaf) for key, leaf in all_settings(type(field.default)))
         else:
-            yield name, field
+            yield field.alias or name, field
 
 
 def _read_toml(path: Path) -> Choices:

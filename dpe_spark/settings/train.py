@@ -1,7 +1,37 @@
 """Settings of the train step."""
 
+from typing import Literal
+
+from pydantic import ConfigDict, Field
+
 from dpe_spark.settings.section import Section
 
 
 class Training(Section):
-    pass
+    model_config = ConfigDict(serialize_by_alias=True)
+
+    rank: int = Field(
+        128, ge=1, le=1024, description="Columns of U and of V. A vector is twice as long."
+    )
+    lambda_: float = Field(
+        10, alias="lambda", ge=1e-3, le=1e6, description="How hard vectors are pulled to zero."
+    )
+    gamma: float = Field(50, ge=0, le=1e6, description="How hard U and V are pulled together.")
+    tau: float = Field(
+        50, ge=0, le=1e6, description="How hard a word is tied to itself in the next period."
+    )
+    people_tau: float = Field(50, ge=0, le=1e6, description="The same for a person.")
+    tie_absent: bool = Field(
+        False, description="Also tie a person to the periods that do not mention them."
+    )
+    start: Literal["spectral", "random"] = Field(
+        "spectral", description="Start from the mean matrix's top eigenvectors, or from noise."
+    )
+    epochs: int = Field(5, ge=1, description="The most passes over the periods.")
+    tolerance: float = Field(
+        0, ge=0, description="Stop once an epoch lowers the objective by less than this share."
+    )
+    seed: int = Field(0, ge=0, description="Seeds the start and the order of the periods.")
+    checkpoint_seconds: float = Field(
+        60, ge=0, description="Save the factors after an epoch if this much work is unsaved."
+    )

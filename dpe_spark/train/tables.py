@@ -9,3 +9,17 @@ from dpe_spark.lake.store import Table
 VECTORS = Table(
     "vectors", pa.schema({"period": pa.int32(), "term_id": pa.int32(), "vector": pa.binary()})
 )
+
+# The solver's state after an epoch, in one commit, under the step's key and not its build id.
+# `factors` is a period's U and V as the solver holds them. No finished run needs these rows.
+CHECKPOINTS = Table(
+    "checkpoints",
+    pa.schema(
+        {
+            "epoch": pa.int32(),
+            "objectives": pa.list_(pa.float64()),
+            "period": pa.int32(),
+            "factors": pa.binary(),
+        }
+    ),
+)

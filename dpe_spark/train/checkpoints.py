@@ -1,0 +1,38 @@
+"""Save the solver's state in the lake, and take it up again after a kill."""
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from dpe_spark.lake.packing import pack, unpack
+from dpe_spark.lake.store import Store
+from dpe_spark.train.product import Floats, padded_zeros
+from dpe_spark.train.tables import CHECKPOINTS
+
+
+def save_checkpoint(store: Store, key: str, factors: Floats, objectives: list[float]) -> None:
+    periods = len(factors)
+    packed = [pack(period.ravel(), np.array([0, period.size])) for period in factors]
+    rows = {
+        "epoch": [len(objectives)] * periods,
+        "objectives": [objectives] * periods,
+        "period": range(periods),
+        "factors": pa.chunked_array(packed),
+    }
+    store.append(CHECKPOINTS, key, pa.table(rows), row_group=1)
+
+
+def last_checkpoint(
+    store: Store, key: str, periods: int, terms: int, rank: int
+) -> tuple[Floats, list[float]] | None:
+    """The factors, and the objective after each epoch that made them."""
+    saved = store.read(CHECKPOINTS, key, ["objectives"])["objectives"].to_pylist()
+    if not saved:
+        return None
+    objectives = max(saved, key=len)
+    factors = padded_zeros(periods, 2, terms, rank)
+    for period, sides in enumerate(factors):
+        where = (pc.field("epoch") == len(objectives)) & (pc.field("period") == period)
+        rows = store.read(CHECKPOINTS, key, ["factors"], where)
+        sides[:] = unpack(rows["factors"][:1], np.float32)[0].reshape(sides.shape)
+    return factors, objectives

@@ -1,0 +1,98 @@
+"""The train step: from the lake's PPMI matrices to its vectors. It needs no Spark."""
+
+import logging
+import tempfile
+import time
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+from scipy.sparse import csr_matrix
+
+from dpe_spark.count.matrices import read_ppmi
+from dpe_spark.count.tables import VOCABULARY
+from dpe_spark.lake.context import StepContext
+from dpe_spark.lake.journal import Facts
+from dpe_spark.lake.packing import pack
+from dpe_spark.train.blocks import on_all_cores
+from dpe_spark.train.checkpoints import last_checkpoint, save_checkpoint
+from dpe_spark.train.facing import rotation_towards
+from dpe_spark.train.product import Floats
+from dpe_spark.train.solver import Solver, ties_in_time
+from dpe_spark.train.starts import starting_factors
+from dpe_spark.train.tables import VECTORS
+
+log = logging.getLogger(__name__)
+
+
+def run(context: StepContext) -> Facts:
+    store, settings, count = context.store, context.settings.training, context.builds["count"]
+    vocabulary = store.read(VOCABULARY, count.id).sort_by("term_id")
+    uses = np.stack(vocabulary["uses"].to_numpy())
+    used = uses.T > 0
+    matrices = [_on_disk(read_ppmi(store, count, period)) for period in range(len(used))]
+    ties = ties_in_time(settings, count.facts["period_numbers"], used, count.facts["people"])
+
+    with on_all_cores() as blocks:
+        if saved := last_checkpoint(store, context.key, len(used), len(uses), settings.rank):
+            log.info("train: resuming after epoch %d", len(saved[1]))
+        factors, objectives = saved or (starting_factors(matrices, settings, blocks), [])
+        _fit(context, Solver(matrices, ties, settings, factors, blocks), objectives)
+
+    factors = factors[..., : settings.rank]
+    earlier = context.journal.last_run(model=context.settings.name, step="train")
+    rotation = rotation_towards(store, earlier, vocabulary, factors, used) if earlier else None
+    for period, sides in enumerate(factors):
+        store.append(VECTORS, context.build, _vectors(period, sides, used[period], rotation))
+    return {
+        "rank": settings.rank,
+        "epochs": len(objectives),
+        "objectives": objectives,
+        "faces": earlier.builds["train"].id if earlier and rotation is not None else None,
+    }
+
+
+def _fit(context: StepContext, solver: Solver, objectives: list[float]) -> None:
+    """Run the epochs that remain, and add each one's objective to the list."""
+    settings, saved_at = solver.settings, time.monotonic()
+    while True:
+        objectives.append(solver.epoch(len(objectives)))
+        log.info("train: epoch %d, objective %.7g", len(objectives), objectives[-1])
+        if len(objectives) >= settings.epochs or _has_settled(objectives, settings.tolerance):
+            return
+        if time.monotonic() - saved_at >= settings.checkpoint_seconds:
+            save_checkpoint(context.store, context.key, solver.factors, objectives)
+            saved_at = time.monotonic()
+
+
+def _has_settled(objectives: list[float], tolerance: float) -> bool:
+    if not tolerance or len(objectives) < 2:
+        return False
+    return objectives[-2] - objectives[-1] <= tolerance * objectives[-2]
+
+
+def _on_disk(matrix: csr_matrix) -> csr_matrix:
+    """The system pages the cells in and out as memory allows."""
+    if matrix.nnz:
+        matrix.data, matrix.indices = _mapped(matrix.data), _mapped(matrix.indices)
+    return matrix
+
+
+def _mapped(array: NDArray[Any]) -> NDArray[Any]:
+    # The file has no name, so even a killed run leaves nothing behind.
+    with tempfile.TemporaryFile() as file:
+        file.write(array.data)
+        file.flush()
+        return np.asarray(np.memmap(file, array.dtype, "r"))
+
+
+def _vectors(
+    period: int, sides: Floats, used: NDArray[np.bool_], rotation: Floats | None
+) -> pa.Table:
+    terms, rank = np.flatnonzero(used), sides.shape[-1]
+    halves = sides.transpose(1, 0, 2)[terms].reshape(-1, rank)
+    if rotation is not None:
+        halves = halves @ rotation
+    vectors = pack(halves.ravel(), np.arange(len(terms) + 1) * 2 * rank)
+    return pa.table({"period": np.full(len(terms), period), "term_id": terms, "vector": vectors})

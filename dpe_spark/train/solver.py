@@ -1,0 +1,149 @@
+"""Minimise the DW2V objective by exact steps on one period's U or V at a time."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property, reduce
+
+import numba
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_matrix
+
+from dpe_spark.settings.train import Training
+from dpe_spark.train.blocks import Blocks
+from dpe_spark.train.product import Floats, multiply
+
+Doubles = NDArray[np.float64]
+U, V = 0, 1
+
+
+def ties_in_time(
+    settings: Training, period_numbers: Sequence[int], used: NDArray[np.bool_], people: int
+) -> Floats:
+    """Each term's tau between each period and the next. `used` is by period and term."""
+    ties = np.full(used[1:].shape, settings.tau)
+    ties[:, :people] = settings.people_tau
+    if not settings.tie_absent:
+        ties[:, :people] *= (used[1:] & used[:-1])[:, :people]
+    return (ties / np.diff(period_numbers)[:, None]).astype(np.float32)
+
+
+@dataclass
+class Solver:
+    matrices: Sequence[csr_matrix]
+    ties: Floats
+    settings: Training
+    factors: Floats
+    """By period, side (U or V), term and column. Improved in place; padding stays zero."""
+    blocks: Blocks
+
+    def epoch(self, number: int) -> float:
+        """Step through the periods in an order that `number` fixes. Gives the objective."""
+        order = np.random.default_rng([self.settings.seed, number]).permutation(len(self.factors))
+        misfit = 0.0
+        for period in order:
+            self.step(period, U)
+            agreement = self.step(period, V)
+            # |Y - UV'|^2, expanded so that UV' is never formed.
+            misfit += self._squares[period] - 2 * agreement + np.vdot(*self._grams[period])
+        return float(misfit + sum(self.blocks.map(self._penalty, self._terms))) / 2
+
+    def step(self, period: int, side: int) -> float:
+        """Solve for one side with all else held. Gives the sum of Y * UV' afterwards."""
+        solved, held = self.factors[period, side], self.factors[period, 1 - side]
+        neighbours = [
+            (self.ties[min(period, other)], self.factors[other, side])
+            for other in (period - 1, period + 1)
+            if 0 <= other < len(self.factors)
+        ]
+        diagonal = np.full(self._terms, self.settings.gamma + self.settings.lambda_)
+        diagonal += sum(ties for ties, _ in neighbours)
+        # Rows differ only in their diagonal, so one eigendecomposition inverts all their systems.
+        eigenvalues, basis = np.linalg.eigh(self._grams[period][1 - side])
+        diagonals, kinds = np.unique(diagonal, return_inverse=True)
+        inverses = [
+            (basis / (eigenvalues.clip(0) + shift) @ basis.T).astype(np.float32)
+            for shift in diagonals
+        ]
+
+        def solve(rows: slice) -> tuple[Floats, float]:
+            product = multiply(self.matrices[period], rows, held)
+            target = product + np.float32(self.settings.gamma) * held[rows]
+            for ties, neighbour in neighbours:
+                _add_scaled(target, ties[rows], neighbour[rows])
+            block = solved[rows]
+            present = np.unique(kinds[rows])
+            for kind in present:
+                alike = kinds[rows] == kind if len(present) > 1 else slice(None)
+                block[alike] = target[alike] @ inverses[kind]
+            return block.T @ block, _inner(product, block)
+
+        gram, agreement = np.zeros_like(basis), 0.0
+        for block_gram, block_agreement in self.blocks.map(solve, self._terms):
+            gram += block_gram
+            agreement += block_agreement
+        self._grams[period][side] = gram
+        return agreement
+
+    @property
+    def _terms(self) -> int:
+        return self.factors.shape[2]
+
+    @cached_property
+    def _grams(self) -> list[list[Doubles]]:
+        return [[gram_of(side, self.blocks) for side in sides] for sides in self.factors]
+
+    @cached_property
+    def _squares(self) -> list[float]:
+        return [_inner(matrix.data, matrix.data) for matrix in self.matrices]
+
+    def _penalty(self, rows: slice) -> float:
+        weights = self.settings.lambda_, self.settings.gamma
+        return _penalty(self.factors, self.ties, *weights, rows.start, rows.stop)
+
+
+def gram_of(factor: Floats, blocks: Blocks) -> Doubles:
+    """`factor.T @ factor`, with the blocks summed in float64."""
+    parts = blocks.map(lambda rows: factor[rows].T @ factor[rows], len(factor))
+    return reduce(np.add, parts, np.zeros((factor.shape[1],) * 2))
+
+
+@numba.njit(cache=True, nogil=True)
+def _add_scaled(target: Floats, weights: Floats, rows: Floats) -> None:
+    for row in range(len(target)):
+        weight = weights[row]
+        for column in range(target.shape[1]):
+            target[row, column] += weight * rows[row, column]
+
+
+@numba.njit(cache=True, nogil=True, fastmath={"reassoc", "contract"})
+def _inner(left: Floats, right: Floats) -> float:
+    left, right, total = left.ravel(), right.ravel(), 0.0
+    for n in range(len(left)):
+        total += np.float64(left[n]) * right[n]
+    return total
+
+
+@numba.njit(cache=True, nogil=True, fastmath={"reassoc", "contract"})
+def _squared_distance(left: Floats, right: Floats) -> float:
+    total = 0.0
+    for n in range(len(left)):
+        total += np.float64(left[n] - right[n]) ** 2
+    return total
+
+
+@numba.njit(cache=True, nogil=True)
+def _penalty(
+    factors: Floats, ties: Floats, lambda_: float, gamma: float, first: int, stop: int
+) -> float:
+    """Twice the objective's terms in lambda, gamma and tau, for some rows."""
+    total = 0.0
+    for period in range(len(factors)):
+        for term in range(first, stop):
+            u, v = factors[period, U, term], factors[period, V, term]
+            total += lambda_ * (_inner(u, u) + _inner(v, v)) + gamma * _squared_distance(u, v)
+            if period:
+                moved = _squared_distance(u, factors[period - 1, U, term])
+                moved += _squared_distance(v, factors[period - 1, V, term])
+                total += ties[period - 1, term] * moved
+    return total

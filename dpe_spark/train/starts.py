@@ -1,0 +1,70 @@
+"""The factors that training starts from: one U and one V, copied to every period."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy.sparse import csr_matrix
+
+from dpe_spark.settings.train import Training
+from dpe_spark.train.blocks import Blocks
+from dpe_spark.train.product import Floats, multiply, padded_zeros
+from dpe_spark.train.solver import gram_of
+
+_POWER_ITERATIONS = 4
+_SPARE_COLUMNS = 16
+# Below this share of the largest, an eigenvalue of a float32 Gram matrix is rounding error.
+_NOISE = 1e-6
+
+
+def starting_factors(matrices: Sequence[csr_matrix], settings: Training, blocks: Blocks) -> Floats:
+    terms, rank = matrices[0].shape[0], settings.rank
+    random = np.random.default_rng(settings.seed)
+    if settings.start == "random":
+        start = random.standard_normal((2, terms, rank), np.float32) / np.sqrt(rank)
+    else:
+        eigenvalues, eigenvectors = top_eigenpairs(matrices, rank, random, blocks)
+        u = eigenvectors * np.sqrt(np.abs(eigenvalues))
+        start = np.stack([u, u * np.sign(eigenvalues)])
+    factors = padded_zeros(len(matrices), 2, terms, rank)
+    factors[..., :rank] = start
+    return factors
+
+
+def top_eigenpairs(
+    matrices: Sequence[csr_matrix], count: int, random: np.random.Generator, blocks: Blocks
+) -> tuple[Floats, Floats]:
+    """The mean matrix's eigenpairs of largest magnitude, by randomised subspace iteration.
+
+    The mean itself is never built: it has several times the cells of any one period.
+    """
+    image = padded_zeros(matrices[0].shape[0], count + _SPARE_COLUMNS)
+    random.standard_normal(dtype=np.float32, out=image)
+    for _ in range(_POWER_ITERATIONS):
+        basis = _orthonormal(image, blocks)
+        image = _mean_times(matrices, basis, blocks)
+    eigenvalues, mixtures = np.linalg.eigh((basis.T @ image).astype(np.float64))
+    top = np.argsort(-np.abs(eigenvalues), kind="stable")[:count]
+    return eigenvalues[top].astype(np.float32), basis @ mixtures[:, top].astype(np.float32)
+
+
+def _mean_times(matrices: Sequence[csr_matrix], dense: Floats, blocks: Blocks) -> Floats:
+    image = padded_zeros(*dense.shape)
+
+    def fill(rows: slice) -> None:
+        for matrix in matrices:
+            image[rows] += multiply(matrix, rows, dense)
+        image[rows] /= len(matrices)
+
+    blocks.run(fill, len(dense))
+    return image
+
+
+def _orthonormal(columns: Floats, blocks: Blocks) -> Floats:
+    """A basis of the columns' span, and columns of zeros where they span less than their number."""
+    squares, directions = np.linalg.eigh(gram_of(columns, blocks))
+    spanned = directions[:, squares > _NOISE * squares[-1]]
+    lengths = np.sqrt(squares[squares > _NOISE * squares[-1]])
+    whitening = (spanned / lengths @ spanned.T).astype(np.float32)
+    basis = padded_zeros(*columns.shape)
+    blocks.run(lambda rows: np.copyto(basis[rows], columns[rows] @ whitening), len(basis))
+    return basis
