@@ -40,6 +40,12 @@ UNKNOWN = -1
 PPMI = Table(
     "ppmi",
     pa.schema(
-        {"period": pa.int32(), "term_id": pa.int32(), "columns": pa.binary(), "values": pa.binary()}
+        {
+            "period": pa.int32(),
+            "term_id": pa.int32(),
+            "uses": pa.int64(),
+            "columns": pa.binary(),
+            "values": pa.binary(),
+        }
     ),
 )

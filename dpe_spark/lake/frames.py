@@ -53,4 +53,4 @@ def route(frame: DataFrame, tasks: int, task: Column) -> DataFrame:
 def _keys_that_hash_to_each(spark: SparkSession, tasks: int) -> list[int]:
     trials = spark.range(0, 40 * tasks, numPartitions=1)
     found = trials.select(F.pmod(F.hash(F.col("id").cast("int")), F.lit(tasks)), "id").collect()
-    return [key for _, key in sorted({task: key for task, key in found}.items())]
+    return [key for _, key in sorted({row[0]: row[1] for row in found}.items())]

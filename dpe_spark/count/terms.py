@@ -1,0 +1,85 @@
+"""Turn articles into terms: lower-cased tokens, with each linked mention as one term."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numba
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from dpe_spark.count.tables import UNKNOWN
+from dpe_spark.lake.packing import pack
+from dpe_spark.text.tokens import Tokens, tokenise
+
+# A person's key is this and their id. No token holds a space, so no word shares the key.
+PERSON_PREFIX = " "
+KEY_USES = pa.schema({"key": pa.string(), "uses": pa.int64()})
+
+
+@dataclass(frozen=True)
+class Terms:
+    """A batch of articles as one run of terms. Article `i` owns `offsets[i]:offsets[i + 1]`."""
+
+    keys: pa.Array
+    ids: NDArray[np.int32]
+    """Each term's place in `keys`. An omitted token keeps its place, as UNKNOWN."""
+    offsets: NDArray[np.int64]
+
+
+def article_terms(articles: pa.RecordBatch) -> Terms:
+    """`spans` lists each article's `start`, `end` and `person_id`, which an omission lacks."""
+    tokens, spans = tokenise(articles["text"]), articles["spans"]
+    people = spans.flatten().field("person_id").dictionary_encode()
+    replacements = pc.add(people.indices, len(tokens.words)).fill_null(UNKNOWN).to_numpy()
+    ids, offsets = _replace(tokens.ids, tokens.offsets, *_covered(tokens, spans), replacements)
+    person_keys = pc.binary_join_element_wise(PERSON_PREFIX, people.dictionary, "")
+    return Terms(pa.concat_arrays([tokens.terms, person_keys]), ids, offsets)
+
+
+def key_uses(batches: Iterable[pa.RecordBatch]) -> Iterable[pa.Table]:
+    """How often the articles use each key."""
+    totals = KEY_USES.empty_table()
+    for articles in batches:
+        terms = article_terms(articles)
+        uses = np.bincount(terms.ids - UNKNOWN, minlength=len(terms.keys) + 1)[1:]
+        both = pa.concat_tables([totals, pa.table([terms.keys, uses], schema=KEY_USES)])
+        summed = both.group_by("key", use_threads=False).aggregate([("uses", "sum")])
+        totals = summed.rename_columns({"uses_sum": "uses"})
+    yield totals
+
+
+def encode(articles: pa.RecordBatch, vocabulary: pa.Array) -> pa.RecordBatch:
+    """Add the column `terms`: each term's place among the vocabulary's keys."""
+    terms = article_terms(articles)
+    term_ids = pc.index_in(terms.keys, vocabulary).fill_null(UNKNOWN).to_numpy()
+    # UNKNOWN is -1, so it picks the last entry.
+    stream = np.append(term_ids, np.int32(UNKNOWN))[terms.ids]
+    return articles.append_column("terms", pack(stream, terms.offsets))
+
+
+def _covered(tokens: Tokens, spans: pa.ListArray) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+    flat, owners = spans.flatten(), pc.list_parent_indices(spans).to_numpy()
+    return tokens.covering(owners, flat.field("start").to_numpy(), flat.field("end").to_numpy())
+
+
+@numba.njit(cache=True)
+def _replace(
+    token_ids: NDArray[np.int32],
+    token_offsets: NDArray[np.int64],
+    first: NDArray[np.int64],
+    stop: NDArray[np.int64],
+    replacements: NDArray[np.int64],
+) -> tuple[NDArray[np.int32], NDArray[np.int64]]:
+    ids, absorbed = token_ids.copy(), np.zeros(len(token_ids), np.bool_)
+    for span, replacement in enumerate(replacements):
+        ids[first[span] : stop[span]] = replacement
+        absorbed[first[span] + 1 : stop[span]] = replacement != UNKNOWN
+    offsets, kept = np.zeros_like(token_offsets), 0
+    for article in range(len(offsets) - 1):
+        for token in range(token_offsets[article], token_offsets[article + 1]):
+            ids[kept] = ids[token]
+            kept += not absorbed[token]
+        offsets[article + 1] = kept
+    return ids[:kept], offsets
