@@ -33,3 +33,15 @@ def dpe(capsys):
         return stop.value.code, *capsys.readouterr()
 
     return run
+
+
+@pytest.fixture(scope="session")
+def sample_lake(spark, tmp_path_factory):
+    """The invented newspaper after `dpe run` with the defaults. Shared: copy it to change it."""
+    from dpe_spark.pipeline import run_steps
+    from dpe_spark.sample.newspaper import write_newspaper
+
+    folder = tmp_path_factory.mktemp("sample")
+    write_newspaper(folder / "dumps")
+    run_steps(folder / "lake", [str(folder / "dumps")])
+    return folder / "lake"
