@@ -4,7 +4,14 @@ import logging
 import sys
 from collections.abc import Sequence
 
-from dpe_spark.cli import steps  # noqa: F401  (each module adds its commands to the app)
+# Each module adds its commands to the app.
+from dpe_spark.cli import (  # noqa: F401
+    ask,
+    role,
+    sample,
+    status,
+    steps,
+)
 from dpe_spark.cli.app import app
 from dpe_spark.errors import DpeError
 

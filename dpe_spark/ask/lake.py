@@ -1,0 +1,105 @@
+"""`open_lake`: the Python interface to a lake."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from dpe_spark.ask import neighbours, people, roles
+from dpe_spark.ask.model import Model
+from dpe_spark.ask.names import find_person, find_term
+from dpe_spark.errors import NotFoundError
+from dpe_spark.ingest import stored
+from dpe_spark.lake.journal import Journal
+from dpe_spark.lake.store import Store
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_matrix
+
+Period = str | int
+
+
+def open_lake(path: str | Path, model: str = "default") -> Lake:
+    """Open a lake as its last finished runs left it. Needs no JVM, and writes nothing."""
+    store = Store(path)
+    journal = Journal(store)
+    if not journal.runs:
+        raise NotFoundError(f"No run has finished in {store.root}. Is that the lake's path?")
+    opened = Model(store, journal, model)
+    # Articles and rejects belong to no model, so only a model asked for by name must exist.
+    if model != "default":
+        opened.build("ingest")
+    return Lake(opened)
+
+
+class Lake:
+    """A lake's articles, and one of its models.
+
+    A name is found whatever its case or accents, and a person's id serves as their name. What
+    the lake does not hold raises `NotFoundError`, with suggestions.
+    """
+
+    def __init__(self, model: Model) -> None:
+        self.model = model
+
+    @property
+    def periods(self) -> list[str]:
+        """The labels of the periods that have vectors, in order."""
+        return list(self.model.periods)
+
+    @property
+    def terms(self) -> list[str]:
+        """The vocabulary, in matrix order."""
+        return self.model.vocabulary["term"].to_pylist()
+
+    def articles(self) -> pa.Table:
+        """The current revision of every article, without its text."""
+        return stored.articles(self.model.store, self.model.latest_ingest)
+
+    def rejects(self) -> pa.Table:
+        """The records that were set aside, with where they were and why."""
+        return stored.rejects(self.model.store, self.model.latest_ingest)
+
+    def ppmi(self, period: Period) -> csr_matrix:
+        from dpe_spark.count.matrices import read_ppmi
+
+        return read_ppmi(self.model.store, self.model.build("count"), self.model.period(period))
+
+    def vector(self, term: str, period: Period) -> NDArray[np.float32]:
+        """A person's or word's rows of U and V. There is none in a period that lacks the term."""
+        return self.model.vector(find_term(self.model, term), self.model.period(period))
+
+    def people(self, period: Period | None = None) -> pa.Table:
+        """Everyone mentioned, most mentioned first."""
+        return people.people(self.model, self._period_or_all(period))
+
+    def mentions(self, person: str | None = None, period: Period | None = None) -> pa.Table:
+        """Each name in the text, whom it was linked to, and by which rule."""
+        person_id = None if person is None else find_person(self.model, person)["person_id"]
+        return people.mentions(self.model, person_id, self._period_or_all(period))
+
+    def audit(self, person: str, period: Period | None = None) -> pa.Table:
+        """A person's mentions, counted by written form, period, section and rule."""
+        person_id = find_person(self.model, person)["person_id"]
+        return people.audit(self.model, person_id, self._period_or_all(period))
+
+    def neighbours(
+        self, term: str, period: Period, top: int = 10, people_only: bool = False
+    ) -> pa.Table:
+        """The terms nearest to a person or word in one period, by cosine."""
+        term_id = find_term(self.model, term)
+        return neighbours.neighbours(
+            self.model, term_id, self.model.period(period), top, people_only
+        )
+
+    def role(self, person: str, period: Period, top: int = 3, min_mentions: int = 10) -> pa.Table:
+        """For every period, the people nearest to where this person stood in the given one."""
+        term_id = find_term(self.model, person)
+        return roles.role(self.model, term_id, self.model.period(period), top, min_mentions)
+
+    def _period_or_all(self, period: Period | None) -> int | None:
+        return None if period is None else self.model.period(period)
