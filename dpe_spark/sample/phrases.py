@@ -18,7 +18,7 @@ BEATS = {
         "politics",
         "chaired|convened|reshuffled|hosted|signed|ordered|defended",
         "the cabinet|a summit|the treaty|the coalition|a state visit|an inquiry|the government",
-        "at the official residence|with foreign leaders|before ministers|in an address to the nation",
+        "at the official residence|with foreign leaders|before ministers|in a national address",
     ),
     "opposition leader": Beat(
         "politics",
