@@ -8,7 +8,7 @@ from dpe_spark.settings.section import Section
 
 
 class Training(Section):
-    model_config = ConfigDict(serialize_by_alias=True)
+    model_config = ConfigDict(serialize_by_alias=True, validate_default=True)
 
     rank: int = Field(
         128, ge=1, le=1024, description="Columns of U and of V. A vector is twice as long."

@@ -21,7 +21,7 @@ def ties_in_time(
     settings: Training, period_numbers: Sequence[int], used: NDArray[np.bool_], people: int
 ) -> Floats:
     """Each term's tau between each period and the next. `used` is by period and term."""
-    ties = np.full(used[1:].shape, settings.tau)
+    ties = np.full(used[1:].shape, settings.tau, np.float64)
     ties[:, :people] = settings.people_tau
     if not settings.tie_absent:
         ties[:, :people] *= (used[1:] & used[:-1])[:, :people]
@@ -56,7 +56,7 @@ class Solver:
             for other in (period - 1, period + 1)
             if 0 <= other < len(self.factors)
         ]
-        diagonal = np.full(self._terms, self.settings.gamma + self.settings.lambda_)
+        diagonal = np.full(self._terms, self.settings.gamma + self.settings.lambda_, np.float64)
         diagonal += sum(ties for ties, _ in neighbours)
         # Rows differ only in their diagonal, so one eigendecomposition inverts all their systems.
         eigenvalues, basis = np.linalg.eigh(self._grams[period][1 - side])
