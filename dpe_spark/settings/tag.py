@@ -1,14 +1,28 @@
 """Settings of the tag step."""
 
+from pathlib import Path
 from typing import Literal
 
-from pydantic import Field
+from pydantic import Field, field_validator
 
 from dpe_spark.settings.section import Section
 
 
 class Tagging(Section):
-    engine: Literal["spark-nlp"] = Field("spark-nlp", description="What finds the names.")
+    engine: Literal["fast", "cascade", "spark-nlp"] = Field(
+        "fast",
+        description="What finds the names: a small network, Spark NLP's transformer, or the "
+        "network with the transformer where it is unsure.",
+    )
+    weights: str | None = Field(
+        None, description="A file from `dpe distil`, in place of the network that ships."
+    )
+    confidence: float = Field(
+        0.8,
+        ge=0.5,
+        le=0.99,
+        description="`cascade` asks the transformer wherever the network is less sure than this.",
+    )
     model: str = Field(
         "dslim/bert-base-NER",
         description="Spark NLP's model: a Hugging Face name or folder, or a saved pipeline.",
@@ -17,3 +31,11 @@ class Tagging(Section):
         ("PER", "PERSON"), min_length=1, description="The model's labels that mean a person."
     )
     gpu: bool = Field(False, description="Run the model in float32 on CUDA, not int8 on the CPU.")
+
+    @field_validator("weights")
+    @classmethod
+    def _from_any_folder(cls, weights: str | None) -> str | None:
+        """A lake keeps its tagger, and the next command may start elsewhere. Empty means none."""
+        if not weights or "://" in weights:
+            return weights or None
+        return str(Path(weights).expanduser().resolve())

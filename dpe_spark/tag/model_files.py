@@ -44,7 +44,7 @@ def converted_model(tagging: Tagging) -> Path:
     if not target.exists():
         log.info("Fetching and converting %s (first use only)", tagging.model)
         with TemporaryDirectory(dir=cache) as scratch:
-            _convert(_checkpoint(tagging.model), Path(scratch, "model"), tagging)
+            _convert(checkpoint_folder(tagging.model), Path(scratch, "model"), tagging)
             # Another process may have finished the same conversion meanwhile.
             if not target.exists():
                 Path(scratch, "model").rename(target)
@@ -56,7 +56,7 @@ def is_cased(folder: Path) -> bool:
     return any(piece.istitle() and piece.isascii() for piece in pieces)
 
 
-def _checkpoint(model: str) -> Path:
+def checkpoint_folder(model: str) -> Path:
     if Path(model).is_dir():
         return Path(model)
     from huggingface_hub import snapshot_download

@@ -1,7 +1,8 @@
-"""Turn a label for each token into the spans of whole names."""
+"""Turn a label for each token into the spans of whole names, and back."""
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from dpe_spark.text.tokens import JOINED, LINE_BREAK, Tokens
@@ -33,3 +34,18 @@ def name_spans(tokens: Tokens, labels: NDArray[np.uint8]) -> dict[str, pa.ListAr
         "starts": pa.ListArray.from_arrays(offsets, tokens.starts[first]),
         "ends": pa.ListArray.from_arrays(offsets, tokens.ends[last]),
     }
+
+
+def span_labels(tokens: Tokens, starts: pa.ListArray, ends: pa.ListArray) -> NDArray[np.uint8]:
+    """The label of each token, given each text's names."""
+    texts = pc.list_parent_indices(starts).to_numpy()
+    first, stop = tokens.covering(texts, starts.flatten().to_numpy(), ends.flatten().to_numpy())
+    labels = within(first, stop, len(tokens.ids)) * np.uint8(CONTINUES)
+    labels[first[stop > first]] = BEGINS
+    return labels
+
+
+def within(first: NDArray[np.int64], stop: NDArray[np.int64], size: int) -> NDArray[np.bool_]:
+    """Which of so many tokens lie in any range `first:stop`."""
+    steps = np.bincount(first, minlength=size + 1) - np.bincount(stop, minlength=size + 1)
+    return np.cumsum(steps[:-1]) > 0

@@ -1,0 +1,1 @@
+"""Train a `fast` tagger on the names that a transformer found."""

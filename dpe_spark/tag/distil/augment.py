@@ -1,0 +1,89 @@
+"""Vary the teacher's examples, so that the student learns what a name looks like in any text."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from dpe_spark.tag.fast.lexicon import NEVER_A_NAME, Lexicon
+from dpe_spark.tag.names import CONTINUES, OUTSIDE
+from dpe_spark.text.sentences import sentence_starts
+from dpe_spark.text.tokens import LINE_BREAK, Tokens
+
+_GIVEN_NAME, _SURNAME, _OTHER_NAME = 1, 2, 3
+# Shares of a text's distinct words, by their role.
+_SWAPPED = {_GIVEN_NAME: 0.5, _SURNAME: 0.5, _OTHER_NAME: 0.2}
+# Shares of sentences.
+_UPPER_CASE, _TITLE_CASE = 0.015, 0.01
+# The share of texts that are cut up, and of their sentences that then start an excerpt.
+_EXCERPTED, _CUTS = 0.3, 0.5
+_TOKENS_PER_BATCH = 6000
+
+
+@dataclass(frozen=True)
+class Batch:
+    ids: NDArray[np.int32]
+    gaps: NDArray[np.uint8]
+    offsets: NDArray[np.int64]
+    labels: NDArray[np.uint8]
+
+
+class Examples:
+    """Labelled tokens, dealt out differently in each epoch. Batches' ids count in `words`."""
+
+    def __init__(self, tokens: Tokens, labels: NDArray[np.uint8], lexicon: Lexicon) -> None:
+        self._tokens, self._labels = tokens, labels
+        cases = [tokens.words, pc.utf8_upper(tokens.words), pc.utf8_capitalize(tokens.words)]
+        self.words = lexicon.describe(pa.concat_arrays(cases))
+        begins = sentence_starts(tokens)
+        self._sentences = np.flatnonzero(begins)
+        self._owners = np.repeat(np.arange(len(tokens.offsets) - 1), np.diff(tokens.offsets))
+
+        ordinary = self.words.kinds[tokens.ids] & NEVER_A_NAME > 0
+        proper = tokens.matching(r"^\p{Lu}\p{Ll}\p{L}") & ~ordinary
+        is_last = np.append(labels[1:] != CONTINUES, True)
+        roles = np.where(is_last, _SURNAME, _GIVEN_NAME)
+        roles = np.where(labels == OUTSIDE, _OTHER_NAME * ~begins, roles) * proper
+        self._holders = {role: np.flatnonzero(roles == role) for role in _SWAPPED}
+
+    def epoch(self, random: np.random.Generator) -> Iterator[Batch]:
+        ids = self._recased(self._swapped(random), random)
+        bounds = self._excerpts(random)
+        gaps = self._tokens.gaps.copy()
+        gaps[bounds[:-1]] = LINE_BREAK
+        order = random.permutation(len(bounds) - 1)
+        batch_of = np.cumsum(np.diff(bounds)[order]) // _TOKENS_PER_BATCH
+        for chosen in np.split(order, np.flatnonzero(np.diff(batch_of)) + 1):
+            sizes = bounds[chosen + 1] - bounds[chosen]
+            offsets = np.append(0, np.cumsum(sizes))
+            taken = np.repeat(bounds[chosen] - offsets[:-1], sizes) + np.arange(offsets[-1])
+            yield Batch(ids[taken], gaps[taken], offsets, self._labels[taken])
+
+    def _swapped(self, random: np.random.Generator) -> NDArray[np.int32]:
+        """Swap names for others of their role, alike throughout a text. Rare ones come as often."""
+        ids = self._tokens.ids.copy()
+        for role, holders in self._holders.items():
+            pool = np.unique(ids[holders])
+            uses, use_of = np.unique(
+                self._owners[holders] << 32 | ids[holders], return_inverse=True
+            )
+            is_swapped = random.random(len(uses)) < _SWAPPED[role]
+            stand_ins = random.choice(pool, len(uses))
+            ids[holders] = np.where(is_swapped[use_of], stand_ins[use_of], ids[holders])
+        return ids
+
+    def _recased(self, ids: NDArray[np.int32], random: np.random.Generator) -> NDArray[np.int32]:
+        """Set some sentences as headlines."""
+        shares = [1 - _UPPER_CASE - _TITLE_CASE, _UPPER_CASE, _TITLE_CASE]
+        cases = random.choice(np.arange(3, dtype=np.int32), len(self._sentences), p=shares)
+        sizes = np.diff(self._sentences, append=len(ids))
+        return ids + np.repeat(cases, sizes) * len(self._tokens.words)
+
+    def _excerpts(self, random: np.random.Generator) -> NDArray[np.int64]:
+        is_excerpted = random.random(len(self._tokens.offsets)) < _EXCERPTED
+        is_cut = is_excerpted[self._owners[self._sentences]]
+        is_cut &= random.random(len(is_cut)) < _CUTS
+        return np.union1d(self._tokens.offsets, self._sentences[is_cut])
