@@ -79,7 +79,7 @@ def token_classifier(
         helper.make_tensor_value_info(name, TensorProto.INT64, ["batch", "pieces"])
         for name in ("input_ids", "attention_mask", "token_type_ids")
     ]
-    shape = ["batch", "pieces", len(config["id2label"])]
+    shape: list[str | int] = ["batch", "pieces", len(config["id2label"])]
     output = helper.make_tensor_value_info("logits", TensorProto.FLOAT, shape)
     return helper.make_model(
         helper.make_graph(graph.nodes, "token_classifier", inputs, [output], graph.constants),

@@ -67,7 +67,7 @@ def _errors(
     """A missed name and the wrong spans that overlap it are one error, of boundary."""
     overlaps = {a: [b for b in extra if a[0] < b[1] and b[0] < a[1]] for a in missed}
     spurious = set(extra).difference(*overlaps.values())
-    rows = []
+    rows: list[dict[str, object]] = []
     for start, end in sorted([*missed, *spurious]):
         guesses = overlaps.get((start, end), [(start, end)])
         is_spurious = (start, end) in spurious

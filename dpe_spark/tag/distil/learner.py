@@ -151,7 +151,7 @@ class Learner(Network):
         size = shape[0] * shape[1]
         if len(self._masks.get(share, ())) < 2 * size:
             kept = self._random.random(3 * size, np.float32) >= share
-            self._masks[share] = kept / np.float32(1 - share)
+            self._masks[share] = (kept / (1 - share)).astype(np.float32)
         return self._masks[share][self._random.integers(size) :][:size].reshape(shape)
 
 

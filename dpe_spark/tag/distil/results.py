@@ -1,4 +1,4 @@
-"""Make up tables of results and lists from a corpus's own names. Prose alone does not teach them."""
+"""Make up tables of results and lists from a corpus's own names, as prose does not teach them."""
 
 import random
 import re

@@ -65,7 +65,7 @@ def train_tagger(tagged: pa.Table, pieces: WordPieces, epochs: int) -> Tagger:
                     progress = seen / (epochs * len(labels))
                     rate = _RATE * min(progress / _WARM_UP, 1 - progress)
                     learner.step(_loss_gradient(scores, truth), rate)
-                    wrong += np.count_nonzero((scores[:, IS_NAME] > 0) != (truth != OUTSIDE))
+                    wrong += int(np.sum((scores[:, IS_NAME] > 0) != (truth != OUTSIDE)))
                     judged += len(truth)
             log.info(f"Epoch {epoch} of {epochs}: {wrong / judged:.2%} of candidates misjudged")
     return Tagger(lexicon, learner.finished())

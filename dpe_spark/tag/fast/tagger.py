@@ -29,7 +29,7 @@ class Verdicts:
     candidates: NDArray[np.int64]
     runs: NDArray[np.int32]
     """Equal for candidates that touch."""
-    log_odds: NDArray[np.float32]
+    log_odds: NDArray[np.float64]
     """That each candidate is part of a name."""
 
 
@@ -45,7 +45,7 @@ class Tagger:
         places = np.where(scores[:, BEGINS_NAME] > 0, BEGINS, CONTINUES)
         labels = np.zeros(len(tokens.ids), np.uint8)
         labels[layout.tokens] = np.where(scores[:, IS_NAME] > 0, places, OUTSIDE)
-        return Verdicts(labels, layout.tokens, layout.runs, scores[:, IS_NAME] / np.float32(ONE))
+        return Verdicts(labels, layout.tokens, layout.runs, scores[:, IS_NAME] / ONE)
 
     def to_bytes(self) -> bytes:
         """A NumPy `.npz` archive of plain arrays."""
