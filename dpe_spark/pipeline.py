@@ -13,7 +13,7 @@ from typing import Any
 
 from dpe_spark import __version__
 from dpe_spark.errors import InputError
-from dpe_spark.ingest import job as ingest
+from dpe_spark.ingest import plan as ingest
 from dpe_spark.lake.context import StepContext
 from dpe_spark.lake.journal import Build, Facts, Journal, Run, digest
 from dpe_spark.lake.lock import writing
@@ -41,6 +41,7 @@ def run_steps(
     inputs: Sequence[str] = (),
     choices: Choices | None = None,
     steps: Sequence[str] = STEPS,
+    remove: Path | None = None,
 ) -> Run:
     """Bring some consecutive steps up to date. The ones before them must be so already."""
     choices = choices or {}
@@ -50,7 +51,7 @@ def run_steps(
         journal = Journal(store)
         settings = settings_from(_inherited(journal, model, steps[0]), choices)
         run = _Runner(store, journal, settings)
-        failure = run.ingest(inputs)
+        failure = run.ingest(inputs, remove)
         if not failure:
             for step in STEPS[1 : STEPS.index(steps[-1]) + 1]:
                 run.step(step, may_build=step in steps)
@@ -79,19 +80,20 @@ class _Runner:
     builds: dict[str, Build] = field(default_factory=dict)
     started: datetime = field(default_factory=lambda: datetime.now(UTC))
 
-    def ingest(self, inputs: Sequence[str]) -> InputError | None:
+    def ingest(self, inputs: Sequence[str], remove: Path | None) -> InputError | None:
         """Files that cannot be read fail the run, once the others are safely stored."""
         last = self.journal.last_build("ingest")
         if not last and not inputs:
             raise InputError(f"{self.store.root} holds no articles yet. Name the files to read.")
-        work = ingest.plan(self.store, last, self.settings, inputs)
+        work = ingest.plan(self.store, last, self.settings, inputs, remove)
         if last and not work:
             if inputs:
                 log.info("ingest: up to date")
             self.builds["ingest"] = last
-            return None
-        build = self._build("ingest", uuid.uuid4().hex, lambda context: ingest.run(context, work))
-        return ingest.failure(build)
+            return ingest.failure(last, is_new=False)
+        job = import_module("dpe_spark.ingest.job")
+        build = self._build("ingest", uuid.uuid4().hex, lambda context: job.run(context, work))
+        return ingest.failure(build, is_new=True)
 
     def step(self, step: str, *, may_build: bool) -> None:
         job = import_module(f"dpe_spark.{step}.job")

@@ -38,9 +38,13 @@ def ingest(
     lake: LakeOption = DEFAULT_LAKE,
     config: ConfigOption = None,
     assignments: SetOption = None,
+    remove: Annotated[
+        Path | None,
+        typer.Option(metavar="IDS_FILE", help="Withdraw these articles for good: one id a line."),
+    ] = None,
 ) -> None:
     """Store the articles of new and changed files."""
-    _run(["ingest"], inputs, lake, config, assignments)
+    _run(["ingest"], inputs, lake, config, assignments, remove)
 
 
 def _add_step(step: str, description: str) -> None:
@@ -61,8 +65,9 @@ def _run(
     lake: str,
     config: Path | None,
     assignments: list[str] | None,
+    remove: Path | None = None,
 ) -> None:
     from dpe_spark.pipeline import run_steps
     from dpe_spark.settings.choices import read_choices
 
-    run_steps(lake, inputs or [], read_choices(config, assignments or []), steps)
+    run_steps(lake, inputs or [], read_choices(config, assignments or []), steps, remove)

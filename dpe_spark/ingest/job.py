@@ -1,156 +1,166 @@
 """The ingest step on Spark."""
 
-from __future__ import annotations
-
 import logging
-from collections import Counter
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Iterator
+from functools import cache
 
 import pyarrow as pa
+import pyarrow.compute as pc
 from pyspark import AccumulatorParam
-from pyspark.sql import Window
+from pyspark.sql import DataFrame, Window
 from pyspark.sql import functions as F
 
-from dpe_spark.errors import InputError
-from dpe_spark.ingest.reading import FileReport, read_file
-from dpe_spark.ingest.sources import Source, list_sources
-from dpe_spark.ingest.tables import ARTICLES, FILES, RECORDS
+from dpe_spark.ingest.plan import Plan, Reading, source_of
+from dpe_spark.ingest.reading import FileReport, read_files
+from dpe_spark.ingest.sources import Source, is_compressed
+from dpe_spark.ingest.stored import withdrawn_ids
+from dpe_spark.ingest.summary import summarise
+from dpe_spark.ingest.tables import ARTICLES, FILES, RECORDS, WITHDRAWN
 from dpe_spark.lake.context import StepContext
 from dpe_spark.lake.frames import map_partitions, route, task_count
-from dpe_spark.lake.journal import Build, Facts, digest
-from dpe_spark.lake.store import Store
+from dpe_spark.lake.journal import Facts, digest
 from dpe_spark.settings import Settings
 
 log = logging.getLogger(__name__)
 
-_FILE_BYTES_PER_TASK = 48 << 20
-
-
-@dataclass(frozen=True)
-class Plan:
-    """The files to read, and the earlier readings that still count. False if nothing changes."""
-
-    sources: list[Source]
-    kept: list[dict[str, Any]]
-    timezone_changed: bool
-
-    def __bool__(self) -> bool:
-        return bool(self.sources) or self.timezone_changed
-
-
-def plan(store: Store, last: Build | None, settings: Settings, inputs: Sequence[str]) -> Plan:
-    readings = store.read(FILES, last.id).to_pylist() if last else []
-    how = _reading_settings(settings)
-    done = {_source_of(r) for r in readings if not r["failure"] and r["settings"] == how}
-    sources = [source for source in list_sources(inputs) if source not in done]
-    again = set(sources)
-    return Plan(
-        sources,
-        kept=[reading for reading in readings if _source_of(reading) not in again],
-        timezone_changed=last is not None and last.facts["timezone"] != settings.timezone.key,
-    )
+_TEXT_BYTES_PER_TASK = 128 << 20
+_USUAL_COMPRESSION = 3
+_NEWEST_FIRST = ("modified", "file_modified", "source", "position", "text_hash")
 
 
 def run(context: StepContext, work: Plan) -> Facts:
-    reports = _store_records(context, work.sources) if work.sources else []
-    readings = work.kept + [
-        {
-            "read": digest(context.build, source.address),
-            "source": source.address,
-            "size": source.size,
-            "file_modified": source.modified,
-            "settings": _reading_settings(context.settings),
-            "records": context.build,
-            "stored": report.stored,
-            "rejected": report.rejected.total(),
-            "failure": report.failure,
-        }
-        for source, report in zip(work.sources, reports, strict=True)
-    ]
+    reports = _store_records(context, work.to_read) if work.to_read else {}
+    facts = summarise(reports.values(), context.settings.ingest)
+    readings = _readings(context.build, work, reports)
     context.store.append(FILES, context.build, pa.Table.from_pylist(readings, FILES.schema))
-    record_builds = sorted({reading["records"] for reading in readings})
-    _store_current_articles(context, record_builds)
+    withdrawn = _store_withdrawn(context, work)
 
-    sizes = context.store.read(ARTICLES, context.build, ["characters"])["characters"].to_numpy()
-    stored = sum(report.stored for report in reports)
-    rejected = sum((report.rejected for report in reports), Counter[str]())
-    log.info(
-        f"Read {stored + rejected.total():,} records from {len(reports):,} files: {stored:,} "
-        f"stored, {rejected.total():,} set aside. The lake holds {len(sizes):,} articles."
-    )
-    return {
-        "files_read": len(reports),
-        "stored": stored,
-        "rejected": dict(rejected),
-        "failures": [report.failure for report in reports if report.failure],
-        "articles": len(sizes),
-        "characters": int(sizes.sum()),
+    record_builds = sorted({reading["records"] for reading in readings})
+    revision_count = sum(reading["stored"] for reading in readings if not reading["failure"])
+    articles = characters = conflicts = 0
+    if revision_count:
+        revisions = _revisions(context, record_builds, without_withdrawn=withdrawn > 0)
+        _store_current_articles(context, revisions)
+        for batch in context.store.dataset(ARTICLES, context.build).to_batches(["characters"]):
+            articles += len(batch)
+            characters += pc.sum(batch["characters"], min_count=0).as_py()
+        conflicts = _count_undated_conflicts(revisions) if revision_count > articles else 0
+    log.info(f"The lake holds {articles:,} articles.")
+    if revision_count > articles:
+        log.info(
+            f"  {revision_count - articles:,} more records are repeats, earlier revisions or "
+            f"withdrawn. {conflicts:,} conflicts were settled without a modified date, by the "
+            "files' times and order."
+        )
+    return facts | {
+        "articles": articles,
+        "characters": characters,
+        "superseded": revision_count - articles,
+        "undated_conflicts": conflicts,
+        "withdrawn": withdrawn,
         "timezone": context.settings.timezone.key,
         "record_builds": record_builds,
     }
 
 
-def failure(build: Build) -> InputError | None:
-    failures = build.facts["failures"]
-    return InputError("\n".join(failures)) if failures else None
+class _Merged(AccumulatorParam[dict[str, FileReport]]):
+    """Reports by reading, so that a task which runs twice is counted once."""
 
-
-def _reading_settings(settings: Settings) -> str:
-    return settings.model_dump_json(include={"timezone", "ingest"})
-
-
-def _source_of(reading: dict[str, Any]) -> Source:
-    return Source(reading["source"], reading["size"], reading["file_modified"])
-
-
-class _Merged(AccumulatorParam[dict[int, FileReport]]):
-    """Reports by file number, so that a task which runs twice is counted once."""
-
-    def zero(self, value: dict[int, FileReport]) -> dict[int, FileReport]:
+    def zero(self, value: dict[str, FileReport]) -> dict[str, FileReport]:
         return {}
 
     def addInPlace(
-        self, value1: dict[int, FileReport], value2: dict[int, FileReport]
-    ) -> dict[int, FileReport]:
+        self, value1: dict[str, FileReport], value2: dict[str, FileReport]
+    ) -> dict[str, FileReport]:
         value1.update(value2)
         return value1
 
 
-def _store_records(context: StepContext, sources: list[Source]) -> list[FileReport]:
-    spark, settings, build = context.spark, context.settings, context.build
+def _store_records(context: StepContext, to_read: dict[Source, str]) -> dict[Source, FileReport]:
+    spark, build = context.spark, context.build
     reports = spark.sparkContext.accumulator({}, _Merged())
-    tasks = task_count(spark, sum(source.size for source in sources), _FILE_BYTES_PER_TASK)
-    largest_first = sorted(enumerate(sources), key=lambda numbered: -numbered[1].size)
+    tasks = task_count(spark, sum(map(_text_bytes, to_read)), _TEXT_BYTES_PER_TASK)
+    settings_of = cache(Settings.model_validate_json)
+    largest_first = [
+        (source, settings_of(to_read[source]), digest(build, source.address))
+        for source in sorted(to_read, key=_text_bytes, reverse=True)
+    ]
 
     def read_share(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
         for task in (task for batch in batches for task in batch["id"].to_pylist()):
-            for number, source in largest_first[task::tasks]:
-                report, read = FileReport(), digest(build, source.address)
-                for rows in read_file(source, settings, report):
-                    column = rows.schema.get_field_index("read")
-                    yield rows.set_column(column, "read", pa.repeat(read, len(rows)))
-                reports.add({number: report})
+            share: dict[str, FileReport] = {}
+            yield from read_files(largest_first[task::tasks], share)
+            reports.add(share)
 
     records = map_partitions(spark.range(0, tasks, 1, tasks), read_share, RECORDS.schema)
     # Each task writes one range of hashes, however the text was spread over the files.
     prefix = F.conv(F.substring("text_hash", 1, 4), 16, 10).cast("long")
     task = F.coalesce(prefix * tasks / 0x10000, F.col("position") % tasks)
     context.write(RECORDS, route(records, tasks, task).sortWithinPartitions("text_hash"))
-    return [reports.value[number] for number in range(len(sources))]
+    return {source: reports.value[digest(build, source.address)] for source in to_read}
 
 
-def _store_current_articles(context: StepContext, record_builds: list[str]) -> None:
+def _text_bytes(source: Source) -> int:
+    return source.size * (_USUAL_COMPRESSION if is_compressed(source.address) else 1)
+
+
+def _readings(build: str, work: Plan, reports: dict[Source, FileReport]) -> list[Reading]:
+    """Earlier versions of a file still count, and a failure never displaces a sound reading."""
+    tried = {source.address for source in reports}
+    sound = {source for source, report in reports.items() if not report.failure}
+    kept = [
+        reading
+        for reading in work.earlier
+        if not (reading["source"] in tried if reading["failure"] else source_of(reading) in sound)
+    ]
+    return kept + [
+        {
+            "read": digest(build, source.address),
+            "source": source.address,
+            "size": source.size,
+            "file_modified": source.modified,
+            "settings": work.to_read[source],
+            "records": build,
+            "stored": report.stored,
+            "rejected": report.rejected.total(),
+            "failure": report.failure,
+        }
+        for source, report in reports.items()
+    ]
+
+
+def _store_withdrawn(context: StepContext, work: Plan) -> int:
+    ids = set(work.newly_withdrawn)
+    if ids and work.last:
+        is_listed = pc.field("id").isin(list(ids))
+        found = context.store.read(ARTICLES, work.last.id, ["id"], is_listed)["id"].to_pylist()
+        log.info(f"Withdrew {len(found):,} articles.")
+        if unknown := sorted(ids.difference(found)):
+            log.warning(
+                f"{len(unknown):,} of the ids, such as {unknown[0]!r}, name no article in the "
+                "lake. They stay withdrawn, should such an article arrive."
+            )
+    if work.last:
+        ids.update(withdrawn_ids(context.store, work.last).to_pylist())
+    if ids:
+        context.store.append(WITHDRAWN, context.build, pa.table({"id": sorted(ids)}))
+    return len(ids)
+
+
+def _revisions(context: StepContext, builds: list[str], *, without_withdrawn: bool) -> DataFrame:
     files = context.read(FILES, context.build).where(F.isnull("failure"))
     revisions = (
-        context.read(RECORDS, record_builds)
+        context.read(RECORDS, builds)
         .where(F.isnull("reason"))
         .join(F.broadcast(files.select("read", "file_modified")), "read")
     )
-    newest_first = Window.partitionBy("id").orderBy(
-        *map(F.desc_nulls_last, ["modified", "file_modified", "source", "position", "text_hash"])
-    )
+    if without_withdrawn:
+        return revisions.join(context.read(WITHDRAWN, context.build), "id", "left_anti")
+    return revisions
+
+
+def _store_current_articles(context: StepContext, revisions: DataFrame) -> None:
+    newest_first = Window.partitionBy("id").orderBy(*map(F.desc_nulls_last, _NEWEST_FIRST))
     local = F.from_utc_timestamp("published", context.settings.timezone.key)
     current = (
         revisions.withColumn("rank", F.row_number().over(newest_first))
@@ -158,3 +168,17 @@ def _store_current_articles(context: StepContext, record_builds: list[str]) -> N
         .withColumn("month", F.year(local) * 12 + F.month(local) - 1)
     )
     context.write(ARTICLES, current)
+
+
+def _count_undated_conflicts(revisions: DataFrame) -> int:
+    """The ids whose differing revisions tie on `modified`, or have none."""
+    latest = F.max("modified").over(Window.partitionBy("id"))
+    content = F.xxhash64("text_hash", "published", "section", "title")
+    return (
+        revisions.withColumn("is_tied", F.col("modified").eqNullSafe(latest))
+        .where("is_tied")
+        .groupBy("id")
+        .agg((F.min(content) != F.max(content)).alias("differs"))
+        .where("differs")
+        .count()
+    )

@@ -1,19 +1,28 @@
-"""Turn one file into rows of `records`."""
+"""Turn one file into rows of `records`: each is an article, or is set aside with its reason."""
 
-import gzip
+import json
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from datetime import datetime
-from itertools import islice
+from typing import Any
+from zipfile import BadZipFile
 
-import orjson
 import pyarrow as pa
-import xxhash
 
+from dpe_spark.ingest import limits
+from dpe_spark.ingest.articles import NO_COLUMN, NO_TEXT, ArticleMaker, SkippedType
+from dpe_spark.ingest.columns import Columns, Mapping
+from dpe_spark.ingest.formats import read_records
+from dpe_spark.ingest.records import BadRecord, Record, UnreadableFile
 from dpe_spark.ingest.sources import Source
 from dpe_spark.ingest.tables import RECORDS
 from dpe_spark.settings import Settings
+
+_BATCH_ROWS = 2048
+_BATCH_CHARACTERS = 4 << 20
+# A file with this many faults before its first article is not read to the end.
+_HOPELESS_FAULTS = 10_000
+_DAMAGE = (OSError, UnicodeError, OverflowError, BadZipFile, pa.ArrowException)
 
 
 @dataclass
@@ -22,32 +31,101 @@ class FileReport:
 
     stored: int = 0
     rejected: Counter[str] = field(default_factory=Counter)
+    mappings: Counter[Mapping] = field(default_factory=Counter)
+    """How many articles were read with each choice of columns."""
     failure: str | None = None
 
 
-def read_file(source: Source, settings: Settings, report: FileReport) -> Iterator[pa.RecordBatch]:
-    """Stream a file's records, leaving `read` empty, and fill in the report."""
-    with (gzip.open if source.address.endswith(".gz") else open)(source.address, "rb") as file:
-        lines = enumerate(file, 1)
-        while chunk := list(islice(lines, 1000)):
-            rows = []
-            for position, line in chunk:
-                record = orjson.loads(line)
-                published = datetime.fromisoformat(record["date"])
-                rows.append(
-                    {
-                        "id": record["id"],
-                        "published": published.replace(
-                            tzinfo=published.tzinfo or settings.timezone
-                        ),
-                        "section": record.get("section") or None,
-                        "title": record.get("title") or None,
-                        "text": record["text"],
-                        "text_hash": xxhash.xxh3_128_hexdigest(record["text"].encode()),
-                        "characters": len(record["text"]),
-                        "source": source.address,
-                        "position": position,
-                    }
-                )
-            report.stored += len(rows)
-            yield pa.RecordBatch.from_pylist(rows, RECORDS.schema)
+def read_files(
+    files: Iterable[tuple[Source, Settings, str]], reports: dict[str, FileReport]
+) -> Iterator[pa.RecordBatch]:
+    """Stream some files' records, and report on each file under its value of `read`."""
+    rows: list[dict[str, Any]] = []
+    characters = 0
+    for source, settings, read in files:
+        reports[read] = FileReport()
+        for row in read_file(source, settings, reports[read]):
+            row["read"] = read
+            rows.append(row)
+            characters += len(row["text"])
+            if len(rows) >= _BATCH_ROWS or characters >= _BATCH_CHARACTERS:
+                yield pa.RecordBatch.from_pylist(rows, RECORDS.schema)
+                rows, characters = [], 0
+    if rows:
+        yield pa.RecordBatch.from_pylist(rows, RECORDS.schema)
+
+
+def read_file(source: Source, settings: Settings, report: FileReport) -> Iterator[dict[str, Any]]:
+    """Stream one file's records, and fill in its report."""
+    try:
+        yield from _rows(source, settings, report)
+    except UnreadableFile as error:
+        report.failure = _storable(f"Cannot use {source.address}: {error}.")
+    except _DAMAGE as error:
+        cause = str(error).rstrip(".")
+        report.failure = f"Cannot use {source.address}: it is cut off or unreadable ({cause})."
+
+
+def _rows(source: Source, settings: Settings, report: FileReport) -> Iterator[dict[str, Any]]:
+    columns = Columns(settings.ingest)
+
+    def records() -> Iterator[Record]:
+        return read_records(source, columns, settings.ingest.encoding)
+
+    maker = ArticleMaker(columns, settings, records)
+    faults = _Faults()
+    for record in records():
+        try:
+            row, mapping = maker.make(record)
+            report.stored += 1
+            report.mappings[mapping] += 1
+        except BadRecord as error:
+            row = {"id": maker.id_of(record), "text": _raw(record), "reason": str(error)}
+            report.rejected[str(error)] += 1
+            if not isinstance(error, SkippedType):
+                faults.add(str(error), record)
+        row["source"], row["position"] = source.address, record.position
+        yield row
+        if faults.total >= _HOPELESS_FAULTS and not report.stored:
+            break
+    # Where each article has a file of its own, an empty article is not a broken file.
+    if faults.total > report.stored and faults.counts != {NO_TEXT: 1}:
+        raise UnreadableFile(faults.complaint(report, maker))
+
+
+@dataclass
+class _Faults:
+    total: int = 0
+    counts: Counter[str] = field(default_factory=Counter)
+    first: dict[str, Record] = field(default_factory=dict)
+
+    def add(self, reason: str, record: Record) -> None:
+        self.total += 1
+        self.counts[reason] += 1
+        self.first.setdefault(reason, record)
+
+    def complaint(self, report: FileReport, maker: ArticleMaker) -> str:
+        ((reason, _),) = self.counts.most_common(1)
+        example = self.first[reason]
+        if reason in NO_COLUMN.values() and not report.stored:
+            return maker.columns_complaint(example)
+        return (
+            f"{self.total:,} of {report.stored + report.rejected.total():,} records read are "
+            f"rejects. The commonest reason is: {reason}. The first such is at position "
+            f"{example.position:,}: {maker.excerpt(example, reason) or _raw(example)[:120]!r}"
+        )
+
+
+def _raw(record: Record) -> str:
+    value = record.value
+    try:
+        raw = (
+            value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, default=str)
+        )
+    except RecursionError:
+        raw = ""
+    return _storable(raw[: limits.ARTICLE_CHARACTERS])
+
+
+def _storable(text: str) -> str:
+    return text.encode(errors="backslashreplace").decode()

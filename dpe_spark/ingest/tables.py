@@ -16,7 +16,8 @@ _ARTICLE = {
     "position": pa.int64(),
 }
 
-# Every record ever read, sorted by `text_hash`. A reject has a `reason` and no hash.
+# Every record ever read, sorted by `text_hash`. A reject has a `reason` and no hash, and its `text`
+# is the record as it was found.
 RECORDS = Table(
     "records",
     pa.schema(_ARTICLE | {"read": pa.string(), "text": pa.string(), "reason": pa.string()}),
@@ -43,3 +44,6 @@ FILES = Table(
 
 # The current revision of each article, in full under each build.
 ARTICLES = Table("articles", pa.schema(_ARTICLE | {"read": pa.string(), "month": pa.int32()}))
+
+# Every id ever withdrawn, in full under each build.
+WITHDRAWN = Table("withdrawn", pa.schema({"id": pa.string()}))

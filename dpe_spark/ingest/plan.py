@@ -1,0 +1,115 @@
+"""Decide what an ingest run has to do, and whether it went well. Nothing here needs Spark."""
+
+import json
+import logging
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from dpe_spark.errors import InputError
+from dpe_spark.ingest.sources import Source, is_unchanged, list_sources
+from dpe_spark.ingest.stored import withdrawn_ids
+from dpe_spark.ingest.tables import FILES
+from dpe_spark.lake.journal import Build
+from dpe_spark.lake.store import Store
+from dpe_spark.settings import Settings
+
+log = logging.getLogger(__name__)
+
+Reading = dict[str, Any]
+"""A row of `FILES`."""
+
+_FAILURES_SHOWN = 10
+
+
+@dataclass(frozen=True)
+class Plan:
+    """False if nothing changes."""
+
+    last: Build | None
+    to_read: dict[Source, str]
+    """Each file, with the settings to read it by as JSON."""
+    earlier: list[Reading]
+    newly_withdrawn: set[str]
+    timezone_changed: bool
+
+    def __bool__(self) -> bool:
+        return bool(self.to_read or self.newly_withdrawn or self.timezone_changed)
+
+
+def plan(
+    store: Store,
+    last: Build | None,
+    settings: Settings,
+    inputs: Sequence[str],
+    remove: Path | None = None,
+) -> Plan:
+    earlier = store.read(FILES, last.id).to_pylist() if last else []
+    done = {source_of(r): r["settings"] for r in earlier if not r["failure"]}
+    sources = list_sources(inputs, store.root)
+    if not last and not sources:
+        raise InputError(f"Found no JSON, CSV, Parquet or Delta files in {', '.join(inputs)}.")
+    timezone_changed = last is not None and last.facts["timezone"] != settings.timezone.key
+    if timezone_changed:
+        sources += _still_there(done.keys() - set(sources))
+
+    # A file keeps the settings that it was last read by, until the user gives others.
+    latest = {source.address: how for source, how in done.items()}
+    overlaid = {how: _overlay(how, settings) for how in {*latest.values(), "{}"}}
+    wanted = {source: overlaid[latest.get(source.address, "{}")] for source in sources}
+    withdrawn = withdrawn_ids(store, last).to_pylist() if last and remove else []
+    return Plan(
+        last,
+        to_read={source: how for source, how in wanted.items() if done.get(source) != how},
+        earlier=earlier,
+        newly_withdrawn=_read_ids(remove).difference(withdrawn) if remove else set(),
+        timezone_changed=timezone_changed,
+    )
+
+
+def failure(build: Build, *, is_new: bool) -> InputError | None:
+    """A file's failure counts only in the run that read it."""
+    failures = build.facts["failures"] if is_new else []
+    if more := len(failures[_FAILURES_SHOWN:]):
+        failures = [*failures[:_FAILURES_SHOWN], f"{more:,} more files failed: see lake.rejects()."]
+    if failures:
+        return InputError("\n".join(failures))
+    if not build.facts["articles"]:
+        return InputError(
+            "The lake holds no articles: the files were empty, or all that they held was set "
+            "aside or withdrawn. lake.rejects() gives the reasons."
+        )
+    return None
+
+
+def source_of(reading: Reading) -> Source:
+    return Source(reading["source"], reading["size"], reading["file_modified"])
+
+
+def _overlay(earlier: str, settings: Settings) -> str:
+    given = settings.ingest.model_dump(exclude_unset=True)
+    ingest = json.loads(earlier).get("ingest", {}) | given
+    merged = Settings.model_validate({"timezone": settings.timezone, "ingest": ingest})
+    choices = merged.ingest.model_dump(exclude_defaults=True)
+    return json.dumps({"timezone": settings.timezone.key, "ingest": choices}, separators=(",", ":"))
+
+
+def _still_there(sources: set[Source]) -> list[Source]:
+    """A new time zone moves the dates that have no offset, so earlier files are read again."""
+    there = sorted(filter(is_unchanged, sources), key=lambda source: source.address)
+    if gone := len(sources) - len(there):
+        log.warning(
+            f"{gone:,} earlier files are gone or changed. Any dates without an offset in them "
+            "stay as they were first read."
+        )
+    return there
+
+
+def _read_ids(path: Path) -> set[str]:
+    try:
+        contents = path.read_bytes()
+        text = contents.decode(json.detect_encoding(contents))
+    except (OSError, UnicodeError) as error:
+        raise InputError(f"Cannot read the ids in {path}: {error}") from None
+    return {line.strip().strip('"') for line in text.splitlines()} - {""}

@@ -1,0 +1,41 @@
+"""What an ingest build holds, with no JVM."""
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from dpe_spark.ingest.tables import ARTICLES, FILES, RECORDS, WITHDRAWN
+from dpe_spark.lake.journal import Build
+from dpe_spark.lake.store import Store
+
+_ARTICLE_COLUMNS = ("id", "published", "modified", "section", "title", "characters", "source")
+_REJECT_COLUMNS = ["source", "position", "reason", "record"]
+
+
+def articles(store: Store, build: Build) -> pa.Table:
+    """The current revision of each article, oldest first."""
+    rows = store.read(ARTICLES, build.id, _ARTICLE_COLUMNS)
+    return rows.sort_by([("published", "ascending"), ("id", "ascending")])
+
+
+def rejects(store: Store, build: Build) -> pa.Table:
+    """The records that were set aside. A file that failed also has a row with no position."""
+    files = store.read(FILES, build.id)
+    with_rejects = files.filter(pc.field("rejected") > 0)
+    is_reject = pc.field("reason").is_valid() & pc.field("read").isin(with_rejects["read"])
+    is_withdrawn = pc.field("id").isin(withdrawn_ids(store, build))
+    records = store.read(
+        RECORDS,
+        with_rejects["records"].to_pylist(),
+        ["source", "position", "reason", "text"],
+        where=is_reject & ~is_withdrawn,
+    ).rename_columns(_REJECT_COLUMNS)
+    failed = files.filter(pc.field("failure").is_valid())
+    failures = pa.table({"source": failed["source"], "reason": failed["failure"]})
+    rows = pa.concat_tables([records, failures], promote_options="default")
+    # A file that has grown is read again from its start, and repeats its rejects.
+    distinct = rows.group_by(_REJECT_COLUMNS).aggregate([])
+    return distinct.sort_by([("source", "ascending"), ("position", "ascending")])
+
+
+def withdrawn_ids(store: Store, build: Build) -> pa.Array:
+    return store.read(WITHDRAWN, build.id)["id"].combine_chunks()
