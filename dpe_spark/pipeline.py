@@ -17,6 +17,7 @@ from dpe_spark.ingest import plan as ingest
 from dpe_spark.lake.context import StepContext
 from dpe_spark.lake.journal import Build, Facts, Journal, Run, digest
 from dpe_spark.lake.lock import writing
+from dpe_spark.lake.progress import watched
 from dpe_spark.lake.store import Store
 from dpe_spark.settings import Settings
 from dpe_spark.settings.choices import Choices, settings_from
@@ -46,8 +47,7 @@ def run_steps(
     """Bring some consecutive steps up to date. The ones before them must be so already."""
     choices = choices or {}
     model = settings_from(choices).name
-    store = Store(lake)
-    with writing(store):
+    with writing(lake) as store:
         journal = Journal(store)
         settings = settings_from(_inherited(journal, model, steps[0]), choices)
         run = _Runner(store, journal, settings)
@@ -132,12 +132,14 @@ class _Runner:
     def _build(self, step: str, key: str, work: Callable[[StepContext], Facts]) -> Build:
         log.info("%s: starting", step)
         build_id, began = uuid.uuid4().hex[:16], time.perf_counter()
-        facts = work(
-            StepContext(self.store, self.journal, self.settings, dict(self.builds), build_id, key)
+        context = StepContext(
+            self.store, self.journal, self.settings, dict(self.builds), build_id, key
         )
-        seconds = round(time.perf_counter() - began, 2)
-        self.builds[step] = Build(step=step, id=build_id, key=key, facts=facts, seconds=seconds)
-        self.journal.add_build(self.builds[step])
+        with watched(step):
+            facts = work(context)
+            seconds = round(time.perf_counter() - began, 2)
+            self.builds[step] = Build(step=step, id=build_id, key=key, facts=facts, seconds=seconds)
+            self.journal.add_build(self.builds[step])
         log.info("%s: done in %.1f s", step, seconds)
         return self.builds[step]
 

@@ -25,3 +25,5 @@ def main(arguments: Sequence[str] | None = None) -> None:
     except DpeError as error:
         print(f"Error: {error}", file=sys.stderr)
         sys.exit(error.exit_code)
+    except OSError as error:
+        sys.exit(f"Error: {error}")

@@ -29,9 +29,9 @@ class StepContext:
     @property
     def spark(self) -> SparkSession:
         # Imported late: a step with nothing to do, or one for the driver alone, needs no Spark.
-        from dpe_spark.lake.session import spark_session
+        from dpe_spark.lake.session import session_for
 
-        return spark_session()
+        return session_for(self.store)
 
     def read(self, table: Table, builds: str | Sequence[str]) -> DataFrame:
         """Some builds' rows, as Delta's log lists them.
@@ -48,4 +48,12 @@ class StepContext:
         from pyspark.sql import functions as F
 
         rows = frame.select(*table.schema.names, F.lit(build or self.build).alias(BUILD))
-        rows.write.format("delta").mode("append").partitionBy(BUILD).save(self.store.address(table))
+        writer = rows.write.format("delta").mode("append").partitionBy(BUILD)
+        if not self.store.is_local:
+            # The lease can pass to another run during the job. If that run has written the same
+            # build meanwhile, Delta refuses this commit, which would repeat its rows.
+            delta = self.store.delta_table(table.name)
+            version = delta.version() + 1 if delta else 0
+            writer = writer.options(txnAppId=build or self.build, txnVersion=version)
+        self.store.before_commit()
+        writer.save(self.store.address(table.name))

@@ -31,6 +31,10 @@ class Library:
 
 
 DELTA = Library("Delta Lake", "io.delta.tables.DeltaTable", ("io.delta:delta-spark_2.12:3.3.3",))
+# The version is that of the Hadoop inside PySpark.
+S3 = Library(
+    "Hadoop S3A", "org.apache.hadoop.fs.s3a.S3AFileSystem", ("org.apache.hadoop:hadoop-aws:3.3.4",)
+)
 
 
 def add_library(context: SparkContext, library: Library) -> None:

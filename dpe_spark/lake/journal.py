@@ -1,5 +1,6 @@
 """The lake's record of finished builds and runs. Rows that no entry lists do not count."""
 
+from collections.abc import Container, Sequence
 from datetime import datetime
 from typing import Any, TypeVar
 
@@ -16,7 +17,7 @@ FORMAT_VERSION = 1
 _ENTRY = pa.schema({"format": pa.int32(), "number": pa.int64(), "entry": pa.string()})
 BUILDS = Table("builds", _ENTRY)
 RUNS = Table("runs", _ENTRY)
-_JOURNAL = "journal"
+JOURNAL = "journal"
 
 Facts = dict[str, Any]
 
@@ -73,8 +74,14 @@ class Journal:
     def add_run(self, run: Run) -> None:
         self._append(RUNS, self.runs, run)
 
+    def keep_only(self, build_ids: Container[str]) -> None:
+        """Forget the other builds, so that no run reuses them, and pack each table's files."""
+        self.builds = [build for build in self.builds if build.id in build_ids]
+        self._store.replace(BUILDS, JOURNAL, _rows(self.builds))
+        self._store.replace(RUNS, JOURNAL, _rows(self.runs))
+
     def _read(self, table: Table, kind: type[Entry]) -> list[Entry]:
-        rows = self._store.read(table, _JOURNAL).sort_by("number")
+        rows = self._store.read(table, JOURNAL).sort_by("number")
         if (newest := max(rows["format"].to_pylist(), default=0)) > FORMAT_VERSION:
             raise DpeError(
                 f"{self._store.root} is in lake format {newest}, and this version reads up to "
@@ -83,9 +90,16 @@ class Journal:
         return [kind.model_validate_json(entry) for entry in rows["entry"].to_pylist()]
 
     def _append(self, table: Table, entries: list[Entry], entry: Entry) -> None:
-        row = {"format": FORMAT_VERSION, "number": len(entries), "entry": entry.model_dump_json()}
-        self._store.append(table, _JOURNAL, pa.Table.from_pylist([row]))
+        self._store.append(table, JOURNAL, _rows([entry], first_number=len(entries)))
         entries.append(entry)
+
+
+def _rows(entries: Sequence[BaseModel], first_number: int = 0) -> pa.Table:
+    rows = [
+        {"format": FORMAT_VERSION, "number": number, "entry": entry.model_dump_json()}
+        for number, entry in enumerate(entries, first_number)
+    ]
+    return pa.Table.from_pylist(rows, _ENTRY)
 
 
 def digest(*parts: Any) -> str:

@@ -1,10 +1,12 @@
 """Start Spark, under `spark-submit` or by itself in local mode."""
 
+import logging
 import os
 import shutil
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from datetime import UTC, datetime
 from functools import cache
 from pathlib import Path
 
@@ -13,7 +15,11 @@ from pyspark import SparkConf, SparkContext
 from pyspark.sql import SparkSession
 
 from dpe_spark.errors import DpeError
-from dpe_spark.lake.jars import DELTA, add_library
+from dpe_spark.lake.addresses import hadoop_options
+from dpe_spark.lake.jars import DELTA, S3, add_library
+from dpe_spark.lake.store import TABLE_PROPERTIES, Store
+
+log = logging.getLogger(__name__)
 
 # Results or the lake's format depend on these.
 _REQUIRED = {
@@ -26,6 +32,9 @@ _REQUIRED = {
     "spark.sql.parquet.datetimeRebaseModeInWrite": "CORRECTED",
     # Otherwise a write sorts by `build` again, and loses the order that queries rely on.
     "spark.sql.maxConcurrentOutputFileWriters": "2",
+} | {
+    key.replace("delta.", "spark.databricks.delta.properties.defaults."): value
+    for key, value in TABLE_PROPERTIES.items()
 }
 # The user's own Spark settings win over these.
 _TUNED = {
@@ -55,9 +64,15 @@ _LAUNCH = {
 }
 
 
-def log_path() -> Path:
-    """Where the output of a JVM that this process started goes."""
-    return user_log_path("dpe-spark", ensure_exists=True) / f"spark-{os.getpid()}.log"
+def session_for(store: Store) -> SparkSession:
+    """The session, able to reach this lake."""
+    spark = spark_session()
+    if store.root.startswith("s3a://"):
+        add_library(spark.sparkContext, S3)
+        hadoop = spark.sparkContext._jsc.hadoopConfiguration()
+        for key, value in hadoop_options().items():
+            hadoop.set(key, value)
+    return spark
 
 
 @cache
@@ -85,7 +100,10 @@ def _launch_jvm() -> None:
     if not (os.environ.get("JAVA_HOME") or shutil.which("java")):
         raise DpeError("Spark needs Java 17. Install it, for example: apt install openjdk-17-jre")
     os.environ.setdefault("PYSPARK_PYTHON", sys.executable)
-    with _output_to(log_path()):
+    name = f"spark-{datetime.now(UTC):%Y%m%d-%H%M%S}-{os.getpid()}.log"
+    log_file = user_log_path("dpe-spark", ensure_exists=True) / name
+    log.info("Starting Spark, which logs to %s", log_file)
+    with _output_to(log_file):
         SparkContext._ensure_initialized(conf=SparkConf(False).setAll(list(_LAUNCH.items())))
 
 

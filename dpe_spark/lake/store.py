@@ -1,20 +1,22 @@
 """Read and append to a lake's Delta tables, with no JVM."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from pathlib import Path
+from typing import Literal
 
 import pyarrow as pa
 import pyarrow.dataset as ds
-import pyarrow.fs
 from deltalake import DeltaTable, WriterProperties, write_deltalake
 from deltalake.exceptions import TableNotFoundError
 
 from dpe_spark.errors import InputError
+from dpe_spark.lake.addresses import deltalake_options, open_address
 
 TIMESTAMP = pa.timestamp("us", "UTC")
 BUILD = "build"
+# Readers use Parquet's own statistics. Delta's would copy users' text into its log.
+TABLE_PROPERTIES = {"delta.dataSkippingNumIndexedCols": "0"}
 # Spark reads these as globs, and deltalake as parts of a URL.
 _PATTERN_CHARACTERS = set("[]{}*?\\|")
 
@@ -27,42 +29,38 @@ class Table:
     schema: pa.Schema
 
 
-def open_address(address: str) -> tuple[pyarrow.fs.FileSystem, str]:
-    """The file system and path of a local path or an object-store address."""
-    if "://" not in address:
-        return pyarrow.fs.LocalFileSystem(), str(Path(address).expanduser().resolve())
-    return pyarrow.fs.FileSystem.from_uri(address.replace("s3a://", "s3://", 1))
-
-
 class Store:
     """A folder or object-store prefix of tables."""
 
     def __init__(self, address: str | Path) -> None:
         address = str(address).removeprefix("file://")
+        self.before_commit: Callable[[], None] = lambda: None
+        """A writer that can lose its hold on the lake checks it here."""
         self.is_local = "://" not in address
-        self.root = open_address(address)[1] if self.is_local else address.rstrip("/")
-        if unusable := sorted(set(self.root) & _PATTERN_CHARACTERS):
-            raise InputError(f"A lake's path cannot hold {' or '.join(unusable)}: {self.root}")
+        self.location = open_address(address.rstrip("/") or "/")
+        path = self.location[1]
+        if unusable := sorted(set(path) & _PATTERN_CHARACTERS):
+            raise InputError(f"A lake's path cannot hold {' or '.join(unusable)}: {path}")
+        self.root = path if self.is_local else address.replace("s3://", "s3a://", 1).rstrip("/")
 
-    @cached_property
-    def location(self) -> tuple[pyarrow.fs.FileSystem, str]:
-        return open_address(self.root)
+    def address(self, table_name: str) -> str:
+        return f"{self.root}/{table_name}"
 
-    def address(self, table: Table) -> str:
-        return f"{self.root}/{table.name}"
+    def delta_table(self, name: str) -> DeltaTable | None:
+        # deltalake would make the folder of a table that is not there.
+        if self.is_local and not Path(self.address(name)).is_dir():
+            return None
+        try:
+            return DeltaTable(self.address(name), storage_options=deltalake_options())
+        except TableNotFoundError:
+            return None
 
     def files(self, table: Table, builds: str | Sequence[str]) -> list[str]:
         """The committed Parquet files of some builds, relative to the lake's root."""
+        if not (delta := self.delta_table(table.name)):
+            return []
         wanted = {builds} if isinstance(builds, str) else set(builds)
-        # Delta would make the folder of a table that is not there.
-        if self.is_local and not Path(self.address(table)).is_dir():
-            return []
-        try:
-            actions = pa.table(DeltaTable(self.address(table)).get_add_actions(flatten=True))
-        except TableNotFoundError:
-            return []
-        paths = sorted(actions["path"].to_pylist())
-        return [f"{table.name}/{path}" for path in paths if _build_of(path) in wanted]
+        return [f"{table.name}/{path}" for path in live_files(delta) if build_of(path) in wanted]
 
     def dataset(self, table: Table, builds: str | Sequence[str]) -> ds.Dataset:
         """Some builds' rows, to scan or stream. Filters skip row groups by their statistics."""
@@ -81,15 +79,36 @@ class Store:
 
     def append(self, table: Table, build: str, rows: pa.Table, *, row_group: int = 4096) -> None:
         """Commit rows from this process."""
+        self._write(table, build, rows, "append", row_group)
+
+    def replace(self, table: Table, build: str, rows: pa.Table) -> None:
+        """Commit rows in place of the whole table."""
+        self._write(table, build, rows, "overwrite", max(1, len(rows)))
+
+    def _write(
+        self,
+        table: Table,
+        build: str,
+        rows: pa.Table,
+        mode: Literal["append", "overwrite"],
+        row_group: int,
+    ) -> None:
         rows = rows.select(table.schema.names).cast(table.schema)
-        write_deltalake(
-            self.address(table),
+        self.before_commit()
+        write_deltalake(  # type: ignore[call-overload]
+            self.address(table.name),
             rows.append_column(BUILD, pa.repeat(build, len(rows))),
-            mode="append",
+            mode=mode,
             partition_by=[BUILD],
+            configuration=TABLE_PROPERTIES,
+            storage_options=deltalake_options(),
             writer_properties=WriterProperties(max_row_group_size=row_group),
         )
 
 
-def _build_of(path: str) -> str:
+def live_files(delta: DeltaTable) -> list[str]:
+    return sorted(pa.table(delta.get_add_actions(flatten=True))["path"].to_pylist())
+
+
+def build_of(path: str) -> str:
     return path.partition("/")[0].removeprefix(f"{BUILD}=")
