@@ -2,6 +2,7 @@
 
 import json
 import re
+from pathlib import Path
 
 import pyarrow as pa
 
@@ -11,6 +12,9 @@ from dpe_spark.pipeline import STEPS, run_steps
 from dpe_spark.settings.choices import settings_from
 from dpe_spark.tag.engines import tagger_fingerprint
 from dpe_spark.tag.tables import TAGS
+
+ROOT = Path(__file__).parents[1]
+CONF = ROOT / "conf"
 
 
 def unmark(marked):

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -121,5 +122,5 @@ class Model:
 
 def unit_length(vectors: NDArray[np.float32]) -> NDArray[np.float32]:
     """A zero vector stays zero, and so is like nothing."""
-    lengths = np.sqrt(np.einsum("...i,...i", vectors, vectors))[..., None]
-    return vectors / np.where(lengths > 0, lengths, np.float32(1))
+    lengths: Any = np.sqrt(np.einsum("...i,...i", vectors, vectors))[..., None]
+    return vectors / (lengths + (lengths == 0))

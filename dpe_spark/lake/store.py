@@ -95,7 +95,7 @@ class Store:
     ) -> None:
         rows = rows.select(table.schema.names).cast(table.schema)
         self.before_commit()
-        write_deltalake(  # type: ignore[call-overload]
+        write_deltalake(
             self.address(table.name),
             rows.append_column(BUILD, pa.repeat(build, len(rows))),
             mode=mode,

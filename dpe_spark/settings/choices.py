@@ -3,6 +3,7 @@
 import difflib
 import tomllib
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -54,12 +55,13 @@ def _read_assignment(assignment: str) -> Choices:
     key, equals, text = (part.strip() for part in assignment.partition("="))
     if not equals or not key:
         raise InputError(f"--set takes key=value, not {assignment!r}.")
-    value: Any
-    try:
-        value = tomllib.loads(f"value = {text}")["value"]
-    except tomllib.TOMLDecodeError:
-        is_list = key in {k for k, field in all_settings() if isinstance(field.default, tuple)}
-        value = [item.strip() for item in text.split(",")] if is_list else text
+    # Validation reads numbers and booleans from text, so `name=1.10` need not become a number.
+    value: Any = text
+    if text.startswith(("[", "{", '"', "'")):
+        with suppress(tomllib.TOMLDecodeError):
+            value = tomllib.loads(f"value = {text}")["value"]
+    elif key in {known for known, field in all_settings() if isinstance(field.default, tuple)}:
+        value = [item.strip() for item in text.split(",")]
     for part in reversed(key.split(".")):
         value = {part: value}
     return value

@@ -8,6 +8,7 @@ possessive 's is a token of its own. Combining marks stay with the token before 
 import unicodedata
 from dataclasses import dataclass
 from functools import cache, cached_property
+from typing import Any
 
 import numba
 import numpy as np
@@ -114,7 +115,7 @@ def _is_possessive(data: NDArray[np.uint8], at: int, stop: int, classes: NDArray
 @numba.njit(cache=True, nogil=True)
 def _scan(
     data: NDArray[np.uint8], bounds: NDArray[np.int64], classes: NDArray[np.uint8]
-) -> tuple[NDArray[np.generic], ...]:
+) -> tuple[NDArray[Any], ...]:
     # Sized for a token per byte; pages that are never touched cost nothing.
     size = bounds[-1] - bounds[0]
     spelling, cuts = np.empty(size, np.uint8), np.empty(size + 1, np.int32)

@@ -1,0 +1,100 @@
+import math
+import random
+
+import numpy as np
+import pyarrow as pa
+import pytest
+
+import dpe_spark
+from dpe_spark.count.job import ppmi_matrices
+from dpe_spark.count.tables import UNKNOWN
+from dpe_spark.count.terms import article_terms
+from dpe_spark.count.thresholds import default_min_count, thin_periods
+from dpe_spark.errors import NotFoundError
+from dpe_spark.settings.choices import read_choices, settings_from
+from tests.count import reference
+from tests.lakes import CONF, build_lake
+
+PAPER = read_choices(CONF / "paper.toml", ["name=default", "periods.min_share=0"])
+
+
+def cells(lake, period):
+    matrix, terms = lake.ppmi(period).tocoo(), lake.terms
+    return {(terms[i], terms[j]): v for i, j, v in zip(*matrix.coords, matrix.data, strict=True)}
+
+
+def test_windows_stop_at_articles_and_reach_their_last_token(spark, tmp_path):
+    articles = [{"text": "amber birch"}, {"text": "cedar delta"}]
+    choices = PAPER | {"vocabulary": {"min_count": 1}}
+    lake = dpe_spark.open_lake(build_lake(tmp_path, articles, choices, through="count"))
+    pairs = [("amber", "birch"), ("birch", "amber"), ("cedar", "delta"), ("delta", "cedar")]
+    assert cells(lake, "2001") == pytest.approx(dict.fromkeys(pairs, math.log(4)))
+
+
+def test_the_whole_step_equals_a_double_loop(spark, tmp_path):
+    chance = random.Random(1)
+    common = ["[Ivo Quill]", "[Nerys Pell]", "Quill", "The", "the", ",", "😀", "won", "lost"]
+    quarters = {"2001-03-31": "2001-Q1", "2001-04-01": "2001-Q2", "2002-12-31": "2002-Q4"}
+    written = [
+        (day, chance.choices([*common, f"rare{day}{n}".replace("-", "")], k=chance.randint(1, 12)))
+        for day in quarters
+        for n in range(30)
+    ]
+    articles = [{"date": day, "text": " ".join(words)} for day, words in written]
+    stray = {"date": "1990-01-01", "text": "won"}
+    choices = PAPER | {"vocabulary": {"min_count": 13}, "periods": {"length": "quarter"}}
+    lake = dpe_spark.open_lake(build_lake(tmp_path, [*articles, stray], choices, through="count"))
+
+    def term(word):
+        return word[1:-1] if word[0] == "[" else None if word.startswith("rare") else word.lower()
+
+    assert lake.periods == list(quarters.values())
+    for day, period in quarters.items():
+        streams = [list(map(term, words)) for when, words in written if when == day]
+        assert cells(lake, period) == pytest.approx(reference.ppmi(streams, 5), abs=1e-6)
+    with pytest.raises(NotFoundError, match="too little text"):
+        lake.ppmi("1990-Q1")
+
+
+@pytest.mark.parametrize(("partitions", "claimed_tokens"), [(1, [1, 1]), (7, [1e8, 1])])
+def test_any_partitioning_and_sharding_gives_the_same_matrix(spark, partitions, claimed_tokens):
+    chance = np.random.default_rng(0)
+    articles = [(n % 2, chance.integers(UNKNOWN, 40, n, dtype=np.int32)) for n in range(40)]
+    rows = [(period, bytearray(ids.tobytes())) for period, ids in articles]
+    streams = spark.createDataFrame(rows, "period int, terms binary").repartition(partitions)
+    found = ppmi_matrices(streams, claimed_tokens, 40, settings_from(PAPER).counting).collect()
+
+    for period in (0, 1):
+        own = [[None if i == UNKNOWN else i for i in ids] for p, ids in articles if p == period]
+        matrix = {
+            (row.term_id, column): value
+            for row in found
+            if row.period == period
+            for column, value in zip(
+                np.frombuffer(row["columns"], np.int32),
+                np.frombuffer(row["values"], np.float32),
+                strict=True,
+            )
+        }
+        assert matrix == pytest.approx(reference.ppmi(own, 5), abs=1e-6)
+
+
+def test_a_mention_is_one_term_and_an_omitted_token_keeps_its_place():
+    spans = [
+        {"start": 2, "end": 11, "person_id": "iq"},
+        {"start": 16, "end": 23, "person_id": None},
+    ]
+    terms = article_terms(
+        pa.record_batch({"text": ["😀 Ivo Quill Won Sign up ."], "spans": [spans]})
+    )
+    keys = [None if i == UNKNOWN else terms.keys[i].as_py() for i in terms.ids]
+    assert keys == ["😀", " iq", "won", None, None, "."]
+
+
+def test_the_default_minimum_count_follows_the_corpus():
+    assert [default_min_count(n) for n in (100, 37_000_000, 1_650_000_000)] == [2, 30, 500]
+
+
+def test_stray_periods_are_thin_even_when_they_outnumber_the_rest():
+    assert thin_periods({1: 5, 2: 5, 3: 5, 4: 9_000, 5: 900}, 0.01) == {1, 2, 3}
+    assert thin_periods({1: 5, 2: 9_000}, 0) == set()
