@@ -6,9 +6,11 @@ from pathlib import Path
 
 import pyarrow as pa
 
+import dpe_spark
 from dpe_spark.ingest.tables import ARTICLES
 from dpe_spark.lake.store import Store
 from dpe_spark.pipeline import STEPS, run_steps
+from dpe_spark.sample.newspaper import invented_articles
 from dpe_spark.settings.choices import settings_from
 from dpe_spark.tag.engines import tagger_fingerprint
 from dpe_spark.tag.tables import TAGS
@@ -48,3 +50,23 @@ def build_lake(folder, articles, choices=None, through=STEPS[-1]):
 
     run_steps(lake, [], choices, STEPS[: STEPS.index(through) + 1])
     return lake
+
+
+def contents(lake, model="default"):
+    """All that must be exactly equal in two lakes of the same articles and settings."""
+    opened = dpe_spark.open_lake(lake, model)
+    matrices = {period: opened.ppmi(period) for period in opened.periods}
+    return {
+        "articles": opened.articles().select(["id", "published", "section"]).to_pylist(),
+        "mentions": opened.mentions().to_pylist(),
+        "people": opened.people().to_pylist(),
+        "terms": opened.terms,
+        "ppmi": {
+            period: [part.tobytes() for part in (matrix.indptr, matrix.indices, matrix.data)]
+            for period, matrix in matrices.items()
+        },
+    }
+
+
+def few_invented_articles(every):
+    return [a | {"text": unmark(a["text"])[0]} for a in list(invented_articles())[::every]]

@@ -4,6 +4,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from dpe_spark.ask.model import Model
+from dpe_spark.ingest.stored import withdrawn_ids
 from dpe_spark.link.tables import MENTIONS, PEOPLE
 from dpe_spark.periods import MONTHS_IN, period_label
 
@@ -41,7 +42,8 @@ def mentions(model: Model, person_id: str | None, period: int | None) -> pa.Tabl
     link = model.build("link").id
     whose = pc.scalar(True) if person_id is None else pc.field("person_id") == person_id
     where = whose if period is None else whose & _during(model, period)
-    rows = model.store.read(MENTIONS, link, where=where)
+    withdrawn = pc.field("article_id").isin(withdrawn_ids(model.store, model.latest_ingest))
+    rows = model.store.read(MENTIONS, link, where=where & ~withdrawn)
     names = model.store.read(PEOPLE, link, ["person_id", "person"], whose)
     rows = rows.append_column(
         "person", names["person"].take(pc.index_in(rows["person_id"], names["person_id"]))

@@ -11,6 +11,7 @@ from dpe_spark.cli import (  # noqa: F401
     sample,
     status,
     steps,
+    vacuum,
 )
 from dpe_spark.cli.app import app
 from dpe_spark.errors import DpeError

@@ -15,7 +15,8 @@ from fsspec.implementations.arrow import ArrowFSWrapper
 from pyarrow.fs import FileInfo, FileSelector, FileSystem, FileType, LocalFileSystem
 
 from dpe_spark.errors import InputError
-from dpe_spark.lake.store import BUILD, open_address
+from dpe_spark.lake.addresses import open_address
+from dpe_spark.lake.store import BUILD
 
 log = logging.getLogger(__name__)
 
