@@ -1,0 +1,86 @@
+"""Counting into PPMI on Spark, beside Spark SQL's `explode` and `groupBy`.
+
+    python -m benchmarks.counting LAKE
+
+Both start from the lake's term ids, cached in the form that suits each, and both must find the
+same number of cells. Spark SQL only counts; ours also computes PPMI.
+"""
+
+import argparse
+import time
+
+import numpy as np
+import pyarrow as pa
+from pyspark.sql import functions as F
+
+import dpe_spark
+from dpe_spark.count.job import ppmi_matrices
+from dpe_spark.count.pairs import PairCounts
+from dpe_spark.count.tables import STREAMS, UNKNOWN
+from dpe_spark.lake.frames import map_batches
+from dpe_spark.lake.packing import unpack
+from dpe_spark.lake.session import spark_session
+from dpe_spark.settings.count import Counting
+
+AS_LISTS = pa.schema({"period": pa.int32(), "terms": pa.list_(pa.int32())})
+
+
+def as_lists(streams):
+    ids, offsets = unpack(streams["terms"], np.int32)
+    return pa.record_batch([streams["period"], pa.ListArray.from_arrays(offsets, ids)], AS_LISTS)
+
+
+def count_in_sql(lists, window):
+    """The quickest form we found: no join, and each pair in one direction only."""
+    placed = lists.select("period", "terms", F.posexplode("terms").alias("at", "term"))
+    following = F.explode(F.slice("terms", F.col("at") + 2, window)).alias("other")
+    pairs = placed.where(F.col("term") != UNKNOWN).select("period", "term", following)
+    low, high = F.least("term", "other").alias("low"), F.greatest("term", "other").alias("high")
+    counts = pairs.where(F.col("other") != UNKNOWN).groupBy("period", low, high).count()
+    cells = F.when(F.col("low") == F.col("high"), 1).otherwise(2)
+    return counts.agg(F.sum(cells), F.sum("count")).collect()[0][0]
+
+
+def cells_by_kernel(streams, periods, terms, window):
+    cells = 0
+    for period in range(periods):
+        pairs = PairCounts(terms, window, np.arange(terms, dtype=np.int32))
+        own = streams.filter(streams["period"].to_numpy() == period)
+        pairs.add(*unpack(own["terms"], np.int32))
+        pairs.flush()
+        cells += len(pairs.counts)
+    return cells
+
+
+def best_of(repeats, work):
+    seconds = []
+    for _ in range(repeats):
+        began = time.perf_counter()
+        result = work()
+        seconds.append(time.perf_counter() - began)
+    return min(seconds), result
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("lake")
+    model = dpe_spark.open_lake(parser.parse_args().lake).model
+    count, counting = model.build("count"), Counting()
+    terms, sizes = count.facts["terms"], model.uses.sum(axis=0).tolist()
+
+    files = [f"{model.store.root}/{path}" for path in model.store.files(STREAMS, count.id)]
+    streams = spark_session().read.parquet(*files).select("period", "terms").cache()
+    lists = map_batches(streams, as_lists, AS_LISTS).cache()
+    lists.count()
+
+    matrices = ppmi_matrices(streams, sizes, terms, counting)
+    ours, _ = best_of(3, lambda: matrices.agg(F.sum(F.length("values"))).collect())
+    sql, cells = best_of(2, lambda: count_in_sql(lists, counting.window))
+    stored = model.store.read(STREAMS, count.id)
+    assert cells == cells_by_kernel(stored, len(sizes), terms, counting.window)
+    print(f"{count.facts['tokens']:,} tokens, {terms:,} terms, {cells:,} cells")
+    print(f"dpe-spark {ours:.2f} s, Spark SQL {sql:.2f} s: {sql / ours:.1f} times as fast")
+
+
+if __name__ == "__main__":
+    main()
