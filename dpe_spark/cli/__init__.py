@@ -7,6 +7,7 @@ from collections.abc import Sequence
 # Each module adds its commands to the app.
 from dpe_spark.cli import (  # noqa: F401
     ask,
+    download,
     role,
     sample,
     status,

@@ -1,0 +1,1 @@
+"""Fetch articles from a publisher into files that ingest reads."""
