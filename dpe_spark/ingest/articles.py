@@ -19,7 +19,10 @@ from dpe_spark.settings import Settings
 
 NO_TEXT = "no text"
 NO_COLUMN = {"text": "no text column", "date": "no date column"}
-_BAD_DATE = {"date": "unreadable date", "modified": "unreadable modified date"}
+_BAD_DATE = {
+    "date": "unreadable date (write it as 2019-06-25)",
+    "modified": "unreadable modified date (write it as 2019-06-25T10:30Z)",
+}
 _BAD_BYTES = "invalid characters (if the file is not UTF-8, set ingest.encoding, e.g. to cp1252)"
 # What R, pandas and databases write in an empty cell.
 _MISSING = frozenset(("", "NA", "N/A", "#N/A", "NaN", "nan", "NaT", "None", "null", "NULL", "\\N"))

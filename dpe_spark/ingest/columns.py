@@ -40,12 +40,8 @@ class Columns:
             self._candidates[role] = [] if chosen == "" else names + usual.split()
         self.mapping = lru_cache(maxsize=1024)(self._mapping)
 
-    def is_article(self, record: dict[str, Any]) -> bool:
-        """Whether it has a text or date of its own, unlike an envelope."""
-        own = tuple(name for name, value in record.items() if not isinstance(value, dict | list))
-        return any(role in ("text", "date") for role, _ in self.mapping(own))
-
     def is_whole(self, names: Iterable[str]) -> bool:
+        """Whether they include a text and a date, which is all that an article needs."""
         return {"text", "date"} <= dict(self.mapping(tuple(names))).keys()
 
     def check_distinct(self, names: Sequence[str]) -> None:
@@ -87,8 +83,8 @@ def is_for_plain_text(name: str) -> bool:
 def flatten(record: dict[str, Any], prefix: str = "", depth: int = 1) -> dict[str, Any]:
     """Bring nested objects' members to the top, under dotted names."""
     if depth > limits.NESTING:
-        raise BadRecord(f"nested deeper than the limit of {limits.NESTING} levels")
-    flat = {}
+        raise BadRecord(limits.TOO_DEEP)
+    flat: dict[str, Any] = {}
     for name, value in record.items():
         if isinstance(value, dict):
             flat |= flatten(value, f"{prefix}{name}.", depth + 1)

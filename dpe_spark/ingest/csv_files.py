@@ -3,7 +3,7 @@
 import csv
 from collections import deque
 from collections.abc import Iterator
-from itertools import islice
+from itertools import chain, islice, repeat
 from typing import Any, TextIO
 
 from dpe_spark.ingest import limits
@@ -41,13 +41,12 @@ def read_csv(text: TextIO, columns: Columns) -> Iterator[Record]:
             return
         if cells == header or not any(map(str.strip, cells)):
             continue
-        record = dict(zip(header, cells, strict=False))
         if any(map(str.strip, cells[len(header) :])):
             yield Record(position, "".join(feed.row), "more cells than the header has")
-        elif 1 < len(cells) < len(header) and feed.ends_mid_line() and not columns.is_whole(record):
+        elif 1 < len(cells) < len(header) and feed.ends_mid_line():
             raise UnreadableFile(f"it is cut off in line {position:,}")
         else:
-            yield Record(position, dict.fromkeys(header, "") | record)
+            yield Record(position, dict(zip(header, chain(cells, repeat("")), strict=False)))
 
 
 def _find_header(feed: "_Feed", columns: Columns) -> tuple[list[str], dict[str, Any]]:

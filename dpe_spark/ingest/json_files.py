@@ -16,11 +16,12 @@ from dpe_spark.ingest.streams import lines
 
 _DECODER = json.JSONDecoder(strict=False)
 _NOT_SPACE = re.compile(r"\S")
+_OPENS_OBJECTS = re.compile(r"\[\s*\{")
 _CHUNK = 1 << 20
-# An object with one of these, and no text of its own, is an envelope around records.
-_WRAPPERS = frozenset(
-    ("response", "results", "content", "articles", "data", "docs", "items", "records")
-)
+_LOOKAHEAD = 1000
+# The names under which envelopes hold their records. An article may use the second lot itself.
+_SURE_WRAPPERS = frozenset(("response", "results", "articles"))
+_WRAPPERS = _SURE_WRAPPERS | {"content", "data", "docs", "items", "records"}
 
 
 def read_json_lines(text: TextIO, columns: Columns) -> Iterator[Record]:
@@ -31,7 +32,7 @@ def read_json_lines(text: TextIO, columns: Columns) -> Iterator[Record]:
         try:
             values, fault = list(_unwrapped(_DECODER.decode(line), columns)), None
         except RecursionError:
-            values, fault = [line], f"nested deeper than the limit of {limits.NESTING} levels"
+            values, fault = [line], limits.TOO_DEEP
         except ValueError:
             if line.lstrip().startswith("{") and not line.endswith(("\n", "\r", "}")):
                 raise UnreadableFile(f"it is cut off in line {number:,}") from None
@@ -51,9 +52,7 @@ def read_json_document(text: TextIO, columns: Columns) -> Iterator[Record]:
                 position += 1
                 yield Record(position, value)
     except RecursionError:
-        raise UnreadableFile(
-            f"it is nested deeper than the limit of {limits.NESTING} levels"
-        ) from None
+        raise UnreadableFile(f"it is {limits.TOO_DEEP}") from None
     except ValueError as error:
         problem = getattr(error, "msg", str(error)).removesuffix(" at").removesuffix(" starting")
         raise UnreadableFile(
@@ -62,18 +61,36 @@ def read_json_document(text: TextIO, columns: Columns) -> Iterator[Record]:
 
 
 def _unwrapped(value: Any, columns: Columns) -> Iterator[Any]:
-    if isinstance(value, list) and all(isinstance(item, dict | list) for item in value):
-        inner = value
-    elif isinstance(value, dict) and not _WRAPPERS.isdisjoint(value):
-        inner = [v for key, v in value.items() if key in _WRAPPERS and isinstance(v, dict | list)]
-        if not inner or columns.is_article(value):
-            yield value
-            return
-    else:
+    if (inner := _contents(value, columns)) is None:
         yield value
-        return
-    for item in inner:
-        yield from _unwrapped(item, columns)
+    else:
+        for item in inner:
+            yield from _unwrapped(item, columns)
+
+
+def _contents(value: Any, columns: Columns) -> list[Any] | None:
+    """What an array, an envelope or a table holds. None for anything else."""
+    if isinstance(value, list):
+        return value if all(isinstance(item, dict | list) for item in value) else None
+    if not isinstance(value, dict):
+        return None
+    if all(isinstance(column, dict) for column in value.values()) and columns.is_whole(value):
+        # pandas saves a table as {column: {row: cell}} unless it is told otherwise.
+        rows = dict.fromkeys(row for column in value.values() for row in column)
+        return [{name: column.get(row) for name, column in value.items()} for row in rows]
+    keys = [key for key in value if key in _WRAPPERS and isinstance(value[key], dict | list)]
+    return [value[key] for key in keys if _is_wrapper(key, value, columns)] or None
+
+
+def _is_wrapper(key: str, members: dict[str, Any], columns: Columns) -> bool:
+    """An envelope may have a description and a date of its own, and then looks like an article."""
+    return not columns.is_whole(members) or (key in _SURE_WRAPPERS and "id" not in members)
+
+
+def _too_long() -> UnreadableFile:
+    return UnreadableFile(
+        f"a value is broken, or over the limit of {limits.RECORD_CHARACTERS:,} characters"
+    )
 
 
 class _Document:
@@ -81,7 +98,7 @@ class _Document:
 
     def __init__(self, text: TextIO, columns: Columns) -> None:
         self._text, self._columns = text, columns
-        self._buffer, self._at = "", 0
+        self._buffer, self._at, self._dropped = "", 0, 0
 
     def records(self) -> Iterator[Any]:
         if self._take("["):
@@ -102,24 +119,35 @@ class _Document:
 
     def _object(self) -> Iterator[Any]:
         members: dict[str, Any] = {}
-        is_envelope = False
+        is_envelope, began = False, self._offset()
 
         def member() -> Iterator[Any]:
-            nonlocal is_envelope
+            nonlocal is_envelope, began
             key = self._value()
             if not (isinstance(key, str) and self._take(":")):
                 raise ValueError("Expecting a name and a colon")
-            opens = self.next_character()
-            wraps = (key in _WRAPPERS and opens == "[") or (key == "response" and opens == "{")
-            if wraps and not self._columns.is_article(members):
-                is_envelope = True
+            if self._opens_records(key, members):
                 yield from self.records()
+                is_envelope, began = True, self._offset()
             else:
                 members[key] = self._value()
+            if self._offset() - began > limits.RECORD_CHARACTERS:
+                raise _too_long()
 
         yield from self._until("}", member)
-        if not is_envelope or self._columns.is_article(members):
+        # An article may turn out to have a list of its own under a wrapper's name.
+        if not is_envelope or ("id" in members and self._columns.is_whole(members)):
             yield from _unwrapped(members, self._columns)
+
+    def _opens_records(self, key: str, members: dict[str, Any]) -> bool:
+        """Whether this member is an envelope's records, which are streamed."""
+        if key not in _WRAPPERS or not _is_wrapper(key, members, self._columns):
+            return False
+        opening = self.next_character()
+        if len(self._buffer) - self._at < _LOOKAHEAD:
+            self._read_more()
+        is_response = (key, opening) == ("response", "{")
+        return is_response or bool(_OPENS_OBJECTS.match(self._buffer, self._at))
 
     def _until(self, closing: str, item: Callable[[], Iterator[Any]]) -> Iterator[Any]:
         while not self._take(closing):
@@ -137,25 +165,24 @@ class _Document:
         while True:
             try:
                 value, end = _DECODER.raw_decode(self._buffer, self._at)
-            except json.JSONDecodeError as error:
+            except json.JSONDecodeError:
                 if self._read_more():
                     continue
-                if self._pending() <= limits.RECORD_CHARACTERS:
-                    raise
-                raise ValueError(
-                    f"{error.msg} within the limit of {limits.RECORD_CHARACTERS:,} characters"
-                ) from None
+                raise
             # A number near the end of the buffer may go on in the next chunk.
-            if end + 3 < len(self._buffer) or not self._read_more():
+            if end + _LOOKAHEAD < len(self._buffer) or not self._read_more():
                 self._at = end
                 return value
 
-    def _pending(self) -> int:
-        return len(self._buffer) - self._at
+    def _offset(self) -> int:
+        return self._dropped + self._at
 
     def _read_more(self) -> bool:
-        room = limits.RECORD_CHARACTERS + 1 - self._pending()
-        more = self._text.read(min(max(_CHUNK, self._pending()), room))
+        pending = len(self._buffer) - self._at
+        if pending > limits.RECORD_CHARACTERS:
+            raise _too_long()
+        more = self._text.read(min(max(_CHUNK, pending), limits.RECORD_CHARACTERS + 1 - pending))
         if more:
-            self._buffer, self._at = self._buffer[self._at :] + more, 0
+            self._buffer, self._dropped = self._buffer[self._at :] + more, self._offset()
+            self._at = 0
         return bool(more)

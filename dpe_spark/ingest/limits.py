@@ -5,6 +5,7 @@ HTML_TAGS = 50_000
 # One line, row or JSON value. It may be a whole page of API results.
 RECORD_CHARACTERS = 64_000_000
 NESTING = 100
+TOO_DEEP = f"nested deeper than the limit of {NESTING} levels"
 FILE_BYTES = 100 * 10**9
 # A compressed file may unpack to this many times its size, or to the allowance if that is more.
 UNPACKING_RATIO = 500

@@ -13,6 +13,7 @@ from dpe_spark.ingest.sources import Source, locate
 from dpe_spark.lake.store import TIMESTAMP
 
 _BATCH_ROWS = 256
+_BATCH_BYTES = 2 << 30
 _BUFFER_BYTES = 1 << 20
 
 
@@ -25,7 +26,6 @@ def read_parquet(source: Source, columns: Columns) -> Iterator[Record]:
         pre_buffer=False,
         coerce_int96_timestamp_unit="us",
     ) as file:
-        _check_row_sizes(file.metadata)
         # Spark's timestamps are instants, though the file names no zone.
         instants = {column.path for column in file.schema if column.physical_type == "INT96"}
         schema = pa.schema(
@@ -33,7 +33,7 @@ def read_parquet(source: Source, columns: Columns) -> Iterator[Record]:
         )
         columns.check_distinct(schema.names)
         position = 0
-        for batch in file.iter_batches(_BATCH_ROWS, use_threads=False):
+        for batch in file.iter_batches(_batch_rows(file.metadata), use_threads=False):
             for row in (batch.cast(schema) if instants else batch).to_pylist():
                 position += 1
                 yield Record(position, partition | row)
@@ -49,7 +49,11 @@ def _partition_values(path: str) -> dict[str, str | None]:
     }
 
 
-def _check_row_sizes(metadata: pq.FileMetaData) -> None:
+def _batch_rows(metadata: pq.FileMetaData) -> int:
+    """A row group stores a repeated value once, so any row may be as large as its whole group."""
+    largest = 1
     for group in map(metadata.row_group, range(metadata.num_row_groups)):
         if group.total_byte_size > max(1, group.num_rows) * limits.RECORD_CHARACTERS:
             raise UnreadableFile(f"a row is over the limit of {limits.RECORD_CHARACTERS:,} bytes")
+        largest = max(largest, group.total_byte_size)
+    return max(1, min(_BATCH_ROWS, _BATCH_BYTES // largest))

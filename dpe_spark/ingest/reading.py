@@ -60,10 +60,9 @@ def read_file(source: Source, settings: Settings, report: FileReport) -> Iterato
     try:
         yield from _rows(source, settings, report)
     except UnreadableFile as error:
-        report.failure = _storable(f"Cannot use {source.address}: {error}.")
+        report.failure = _failure(source, str(error))
     except _DAMAGE as error:
-        cause = str(error).rstrip(".")
-        report.failure = f"Cannot use {source.address}: it is cut off or unreadable ({cause})."
+        report.failure = _failure(source, f"it is cut off or unreadable ({str(error).rstrip('.')})")
 
 
 def _rows(source: Source, settings: Settings, report: FileReport) -> Iterator[dict[str, Any]]:
@@ -124,8 +123,10 @@ def _raw(record: Record) -> str:
         )
     except RecursionError:
         raw = ""
-    return _storable(raw[: limits.ARTICLE_CHARACTERS])
+    return raw[: limits.ARTICLE_CHARACTERS].encode(errors="backslashreplace").decode()
 
 
-def _storable(text: str) -> str:
-    return text.encode(errors="backslashreplace").decode()
+def _failure(source: Source, cause: str) -> str:
+    """The cause quotes the file, and a terminal would obey its control characters."""
+    message = f"Cannot use {source.address}: {cause}."
+    return "".join(character if character.isprintable() else "?" for character in message)

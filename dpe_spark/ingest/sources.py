@@ -132,8 +132,10 @@ class _Finder:
     ) -> Iterator[FileInfo]:
         listed = filesystem.get_file_info(FileSelector(folder, recursive=True))
         files = {file.path: file for file in listed if file.is_file}
-        if self._lake != f"{address(folder)}/":
-            files = {p: file for p, file in files.items() if not address(p).startswith(self._lake)}
+        # Dumps may be kept in the lake's own folder. Then only its tables are left out.
+        is_in_lake = f"{address(folder)}/".startswith(self._lake)
+        own = re.compile(re.escape(self._lake) + (f"[^/]+/(?:{BUILD}=|_)" if is_in_lake else ""))
+        files = {path: file for path, file in files.items() if not own.match(address(path))}
         tables = {path.partition(_DELTA_LOG)[0] for path in files if _DELTA_LOG in path}
         for table in tables:
             if not _HIDDEN.search(table.removeprefix(folder)):

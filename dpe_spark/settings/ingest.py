@@ -12,29 +12,37 @@ DateOrder = Literal["dmy", "mdy", "ymd"]
 
 class Ingest(Section):
     text_column: str | None = Field(
-        None, description="The column that holds the text or HTML. `a.b` reaches into a record."
+        default=None,
+        description="The column that holds the text or HTML. `a.b` reaches into a record.",
     )
-    date_column: str | None = Field(None, description="The column of the publication date.")
+    date_column: str | None = Field(default=None, description="The column of the publication date.")
     id_column: str | None = Field(
-        None, description="The column that identifies an article. Empty: make ids from content."
+        default=None,
+        description="The column that identifies an article. Empty: make ids from content.",
     )
     modified_column: str | None = Field(
-        None, description="The column that dates a revision. Empty: none."
+        default=None, description="The column that dates a revision. Empty: none."
     )
-    section_column: str | None = Field(None, description="The column of the section. Empty: none.")
-    title_column: str | None = Field(None, description="The column of the title. Empty: none.")
+    section_column: str | None = Field(
+        default=None, description="The column of the section. Empty: none."
+    )
+    title_column: str | None = Field(
+        default=None, description="The column of the title. Empty: none."
+    )
     type_column: str | None = Field(
-        None, description="The column that `skip_types` applies to. Empty: none."
+        default=None, description="The column that `skip_types` applies to. Empty: none."
     )
     skip_types: tuple[str, ...] = Field(
-        ("audio", "crossword", "gallery", "interactive", "picture", "video"),
+        default=("audio", "crossword", "gallery", "interactive", "picture", "video"),
         description="Types to set aside. The default leaves a Guardian dump's articles and blogs.",
     )
     date_order: DateOrder | None = Field(
-        None, description="How to read 01/02/2003: dmy, mdy or ymd. Unset, the file must settle it."
+        default=None,
+        description="How to read 01/02/2003: dmy, mdy or ymd. Unset, the file must settle it.",
     )
     encoding: str | None = Field(
-        None, description="The text files' encoding. Unset: Unicode, or Windows-1252 for CSV."
+        default=None,
+        description="The text files' encoding. Unset: Unicode, or Windows-1252 for CSV.",
     )
 
     @field_validator("encoding")
