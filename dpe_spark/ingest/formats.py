@@ -17,6 +17,7 @@ from dpe_spark.ingest.sources import Source, format_of
 from dpe_spark.ingest.streams import unpacked
 
 _CSV_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
+_ASCII = bytes(range(128))
 _OPENS_DOCUMENT = re.compile(r"\s*(?:\[\s*[\[\]{]|\{ *[\r\n])")
 _LINE_OPENS_OBJECT = re.compile(r"[\r\n]\{")
 _SHOWN_BYTES = 1 << 16
@@ -53,8 +54,10 @@ def _encoding(head: bytes, named: str | None) -> str:
     """JSON is Unicode by its standard. Spreadsheets also write Windows-1252."""
     if named in ("json", "jsonl"):
         return json.detect_encoding(head)
+    # Shown more, chardet would take all of a UTF-8 file for Windows-1252 over one damaged byte.
+    shown = len(head) - len(head.lstrip(_ASCII)) + 16
     found = chardet.detect(
-        head, max_bytes=len(head) + 1, include_encodings=_CSV_ENCODINGS, no_match_encoding="utf-8"
+        head, max_bytes=shown, include_encodings=_CSV_ENCODINGS, no_match_encoding="utf-8"
     )["encoding"]
     return "utf-8" if found in (None, "ascii") else str(found)
 

@@ -2,6 +2,7 @@
 
 ARTICLE_CHARACTERS = 2_000_000
 HTML_TAGS = 50_000
+UNCLOSED_HTML_TAGS = 500
 # One line, row or JSON value. It may be a whole page of API results.
 RECORD_CHARACTERS = 64_000_000
 NESTING = 100

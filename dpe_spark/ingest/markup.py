@@ -20,6 +20,7 @@ _TAG = re.compile(rf"</(?:{_ELEMENT})>|<(?:p|br ?/?)>|<(?:p|a|div|img) \w+=", re
 _OPENS_BLOCK = re.compile(
     rf"\s*<(?:!doctype|!--|html|body|figure|{_BLOCKS.replace(',', '|')})[\s/>]", re.IGNORECASE
 )
+_NESTING_TAG = re.compile(r"<(/?)(?:div|span|font|small|strong|em|[abiu])[\s>]", re.IGNORECASE)
 _ENTITY = re.compile(r"&(?:[A-Za-z]\w{1,30}|#\d{1,7}|#[xX][\da-fA-F]{1,6});")
 _BREAK = "\u2029"
 
@@ -34,9 +35,7 @@ def as_text(body: str, *, plain_column: bool) -> str:
 
 
 def _text_of_html(body: str) -> str:
-    # The time to parse grows with the square of the nesting.
-    if body.count("<") > limits.HTML_TAGS:
-        raise BadRecord(f"over the limit of {limits.HTML_TAGS:,} HTML tags")
+    _check_size(body)
     page = LexborHTMLParser(body)
     page.strip_tags(_FURNITURE.split(","))
     if not (blocks := page.css(_BLOCKS)):
@@ -46,3 +45,13 @@ def _text_of_html(body: str) -> str:
         block.insert_after(_BREAK)
     paragraphs = (" ".join(part.split()) for part in page.text().split(_BREAK))
     return "\n\n".join(filter(None, paragraphs))
+
+
+def _check_size(body: str) -> None:
+    """The parser's work is the number of tags times the number that are left open."""
+    if (tags := body.count("<")) > limits.HTML_TAGS:
+        raise BadRecord(f"over the limit of {limits.HTML_TAGS:,} HTML tags")
+    if tags > limits.UNCLOSED_HTML_TAGS:
+        slashes = _NESTING_TAG.findall(body)
+        if slashes.count("") - slashes.count("/") > limits.UNCLOSED_HTML_TAGS:
+            raise BadRecord(f"over the limit of {limits.UNCLOSED_HTML_TAGS} unclosed HTML tags")

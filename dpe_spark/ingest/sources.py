@@ -15,8 +15,8 @@ from fsspec.implementations.arrow import ArrowFSWrapper
 from pyarrow.fs import FileInfo, FileSelector, FileSystem, FileType, LocalFileSystem
 
 from dpe_spark.errors import InputError
-from dpe_spark.lake.addresses import open_address
-from dpe_spark.lake.store import BUILD
+from dpe_spark.lake.addresses import deltalake_options, open_address
+from dpe_spark.lake.store import BUILD, live_files
 
 log = logging.getLogger(__name__)
 
@@ -55,7 +55,7 @@ def list_sources(inputs: Sequence[str], lake: str) -> list[Source]:
                 "Give credentials in the environment."
             )
         try:
-            sources.update(finder.find(given.removeprefix("file://")))
+            sources.update(finder.find(given.removeprefix("file://").replace("s3://", "s3a://", 1)))
         except (OSError, pa.ArrowException, DeltaError) as error:
             raise InputError(f"Cannot list {given}: {error}") from None
     if passed := sorted(finder.passed_over - {source.address for source in sources}):
@@ -161,7 +161,7 @@ def _glob(filesystem: FileSystem, pattern: str) -> list[str]:
 
 def _delta_files(address: str) -> list[str]:
     """The Parquet files of a table's latest version. A table of some lake gives none."""
-    table = DeltaTable(address)
+    table = DeltaTable(address, storage_options=deltalake_options())
     if table.metadata().partition_columns == [BUILD]:
         return []
     is_mapped = table.metadata().configuration.get("delta.columnMapping.mode", "none") != "none"
@@ -171,4 +171,4 @@ def _delta_files(address: str) -> list[str]:
             f"The Delta table {address} uses column mapping or deletion vectors, which cannot be "
             "read here. Export it as Parquet."
         )
-    return [unquote(p) for p in pa.table(table.get_add_actions(flatten=True))["path"].to_pylist()]
+    return [unquote(path) for path in live_files(table)]

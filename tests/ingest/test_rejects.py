@@ -27,6 +27,7 @@ BAD_LINES = {
     "type is video": changed(type="Video"),
     "over the limit of 2,000,000 characters": changed(text="x" * 2_000_001),
     "over the limit of 50,000 HTML tags": changed(text="<div>" * 50_001 + "</div>"),
+    "over the limit of 500 unclosed": changed(text="<p>" + "<font size=2>" * 501),
     "the title is over the limit": changed(title="x" * 10_001),
     "nested deeper": b"[" * 100_000,
     "nested deeper than the limit of 100": b'{"a":' * 101 + b"1" + b"}" * 101,
@@ -58,6 +59,13 @@ def test_a_bad_row_is_kept_and_spoils_no_other(tmp_path, row, reason):
     assert reject["position"] == 3
     assert reject["reason"].startswith(reason)
     assert row in reject["text"]
+
+
+def test_a_damaged_byte_does_not_change_a_tables_encoding(tmp_path):
+    records = [article | {"text": "Zoë"} for article in ARTICLES]
+    contents = table(records).encode().replace(b"\nb,", b"\nbad,2019-06-03,world,\xff\nb,")
+    read = Read(tmp_path / "a.csv", contents)
+    assert (read.articles, [row["position"] for row in read.rejects]) == (records, [3])
 
 
 def test_a_bad_item_of_an_array_spoils_no_other(tmp_path):
