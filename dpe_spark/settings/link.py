@@ -1,7 +1,13 @@
 """Settings of the link step."""
 
+from typing import Literal
+
+from pydantic import Field
+
 from dpe_spark.settings.section import Section
 
 
 class Linking(Section):
-    pass
+    rules: Literal["paper", "none"] = Field(
+        "paper", description="How names become people. With none, they stay ordinary words."
+    )

@@ -1,0 +1,63 @@
+"""A batch of tagged articles, as the linker reads it."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from dpe_spark.link.columns import hashes
+
+# What the linker is given for each article.
+TAGGED = pa.schema(
+    {
+        "id": pa.string(),
+        "month": pa.int32(),
+        "day": pa.int32(),
+        "section": pa.string(),
+        "text": pa.string(),
+        "starts": pa.list_(pa.int32()),
+        "ends": pa.list_(pa.int32()),
+    }
+)
+
+
+@dataclass(frozen=True)
+class Batch:
+    rows: pa.RecordBatch
+    """With the columns of TAGGED. `day` counts from 1970."""
+
+    @cached_property
+    def keys(self) -> NDArray[np.uint64]:
+        return hashes(self.rows["id"])
+
+    @cached_property
+    def texts(self) -> list[str]:
+        return self.rows["text"].to_pylist()
+
+    @cached_property
+    def tags(self) -> tuple[NDArray[np.int64], NDArray[np.int32], NDArray[np.int32]]:
+        """Each tagged name's row, start and end, in order."""
+        starts, ends = (self.rows[column].flatten().to_numpy() for column in ("starts", "ends"))
+        counts = pc.list_value_length(self.rows["starts"]).to_numpy()
+        return np.repeat(np.arange(len(counts)), counts), starts, ends
+
+    def cut(
+        self, rows: NDArray[np.integer], starts: NDArray[np.integer], ends: NDArray[np.integer]
+    ) -> list[str]:
+        texts, spans = self.texts, zip(rows.tolist(), starts.tolist(), ends.tolist(), strict=True)
+        return [texts[row][start:end] for row, start, end in spans]
+
+    def notes(self, splits: pa.Array) -> pa.Table:
+        """The rows of the channel ARTICLES."""
+        return pa.table(
+            {
+                "article": self.keys,
+                "article_id": self.rows["id"],
+                "characters": pc.utf8_length(self.rows["text"]),
+                "splits": splits,
+                **{column: self.rows[column] for column in ("month", "day", "section")},
+            }
+        )

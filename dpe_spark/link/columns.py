@@ -1,0 +1,73 @@
+"""Work on Arrow columns once for each distinct value, and name strings by stable hashes."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, TypeVar
+
+import numba
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from dpe_spark.lake.packing import unpack
+
+Column = pa.Array | pa.ChunkedArray
+Item = TypeVar("Item")
+
+
+def distinct(column: Column) -> tuple[list[Any], NDArray[np.int32]]:
+    """The distinct values, null among them, and each row's place in that list."""
+    whole = column.combine_chunks() if isinstance(column, pa.ChunkedArray) else column
+    encoded = pc.dictionary_encode(whole, null_encoding="encode")
+    return encoded.dictionary.to_pylist(), encoded.indices.to_numpy()
+
+
+def mapped(column: Column, function: Callable[[Any], Any], kind: pa.DataType) -> pa.Array:
+    values, places = distinct(column)
+    return pa.array([function(value) for value in values], kind).take(places)
+
+
+def where(column: Column, test: Callable[[Any], bool]) -> NDArray[np.bool_]:
+    values, places = distinct(column)
+    return np.array([test(value) for value in values], bool)[places]
+
+
+def among(column: Column, values: Sequence[str]) -> NDArray[np.bool_]:
+    return np.asarray(pc.is_in(column, pa.array(values, pa.string())))
+
+
+def with_columns(table: pa.Table, **columns: Any) -> pa.Table:
+    """Add or replace columns."""
+    return pa.table(dict(zip(table.column_names, table.columns, strict=True)) | columns)
+
+
+def totals(table: pa.Table, keys: Sequence[str], column: str) -> pa.Table:
+    """Sum one column over the rows that share the keys."""
+    summed = table.group_by(keys, use_threads=False).aggregate([(column, "sum")])
+    return summed.rename_columns({f"{column}_sum": column})
+
+
+def run_starts(*keys: NDArray[Any]) -> NDArray[np.bool_]:
+    """Which rows differ from the row before in any of the keys."""
+    starts = np.ones(len(keys[0]), bool)
+    starts[1:] = np.any([key[1:] != key[:-1] for key in keys], axis=0)
+    return starts
+
+
+def hashes(strings: Column | Sequence[str]) -> NDArray[np.uint64]:
+    """64 bits for each string, the same in every process."""
+    column = strings if isinstance(strings, Column) else pa.array(strings, pa.string())
+    return hash_runs(*unpack(column, np.uint8))
+
+
+@numba.njit(cache=True)
+def hash_runs(values: NDArray[Any], offsets: NDArray[np.int64]) -> NDArray[np.uint64]:
+    """A hash of each `values[offsets[i]:offsets[i + 1]]`."""
+    result = np.empty(len(offsets) - 1, np.uint64)
+    for run in range(len(result)):
+        state = np.uint64(0xCBF29CE484222325)
+        for value in values[offsets[run] : offsets[run + 1]]:
+            state = (state ^ np.uint64(value)) * np.uint64(0x9E3779B97F4A7C15)
+            state ^= state >> np.uint64(32)
+        result[run] = state
+    return result
