@@ -13,7 +13,7 @@ from dpe_spark.text.folding import fold
 
 
 def person_id(person: str | None) -> str | None:
-    return person and xxhash.xxh3_64_hexdigest(person)
+    return person and xxhash.xxh3_64_hexdigest(person.encode())
 
 
 def settle(rows: pa.Table, forms: Callable[[pa.Table], pa.Array]) -> Sent:
