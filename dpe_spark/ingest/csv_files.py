@@ -2,18 +2,25 @@
 
 import csv
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice, repeat
-from typing import Any, TextIO
+from typing import Any, Protocol, TextIO
 
 from dpe_spark.ingest import limits
-from dpe_spark.ingest.columns import Columns
 from dpe_spark.ingest.records import Record, UnreadableFile
 from dpe_spark.ingest.streams import lines
 
 _DELIMITERS = ",;\t|"
 _LINES_ABOVE_HEADER = 50
 _SNIFFED_CHARACTERS = 1000
+
+
+class Columns(Protocol):
+    """What tells a header from the lines above it."""
+
+    def is_whole(self, names: Iterable[str]) -> bool: ...
+    def check_distinct(self, names: Sequence[str]) -> None: ...
+    def complaint(self, names: Sequence[str]) -> str: ...
 
 
 def read_csv(text: TextIO, columns: Columns) -> Iterator[Record]:
