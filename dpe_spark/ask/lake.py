@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -96,10 +97,19 @@ class Lake:
             self.model, term_id, self.model.period(period), top, people_only
         )
 
-    def role(self, person: str, period: Period, top: int = 3, min_mentions: int = 10) -> pa.Table:
-        """For every period, the people nearest to where this person stood in the given one."""
-        term_id = find_term(self.model, person)
-        return roles.role(self.model, term_id, self.model.period(period), top, min_mentions)
+    def role(
+        self,
+        person: str | Sequence[str],
+        period: Period | Sequence[Period],
+        top: int = 3,
+        min_mentions: int = 10,
+    ) -> pa.Table:
+        """For every period, the people nearest to where this person stood in the given one.
+
+        Several example holders take one period each, or one for them all.
+        """
+        names = [person] if isinstance(person, str) else person
+        return roles.role(self.model, names, np.ravel(period).tolist(), top, min_mentions)
 
     def _period_or_all(self, period: Period | None) -> int | None:
         return None if period is None else self.model.period(period)
