@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from dpe_spark.cli import (  # noqa: F401
     ask,
     download,
+    evaluate,
     role,
     sample,
     status,

@@ -1,0 +1,1 @@
+"""Score a lake's models side by side, with no JVM."""

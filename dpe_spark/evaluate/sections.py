@@ -1,0 +1,147 @@
+"""Do people's vectors cluster by the section that writes about them? The paper's Table 4."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import product
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+from sklearn.cluster import kmeans_plusplus
+from sklearn.metrics import normalized_mutual_info_score
+
+from dpe_spark.ask.model import Model, unit_length
+from dpe_spark.count.tables import STREAMS
+from dpe_spark.errors import InputError
+from dpe_spark.evaluate.lineup import Lineup, names_in, surnames, terms_for, vectors_of
+from dpe_spark.lake.packing import unpack
+
+_MOST_ROUNDS = 100
+
+
+@dataclass(frozen=True)
+class Thresholds:
+    min_mentions: int = 100
+    min_share: float = 0.35
+    clusters: Sequence[int] = (10, 15, 20, 25)
+    seeds: int = 3
+
+
+@dataclass(frozen=True)
+class Labelled:
+    """A person in a period."""
+
+    name: str
+    period: int
+    section: str
+    has_clear_surname: bool
+    """Whether the surname, as a token, is mostly in that section too."""
+
+
+def score_sections(lineup: Lineup, thresholds: Thresholds) -> pa.Table:
+    """All models cluster the same person-periods: those that each of them has a vector for."""
+    labelled = list(labelled_people(lineup, thresholds))
+    found = {model: _vectors(model, labelled) for model in lineup.models}
+    shared = [person for person in labelled if all(person in own for own in found.values())]
+    if len(shared) <= min(thresholds.clusters):
+        raise InputError(
+            f"{len(shared)} person-periods have {thresholds.min_mentions} mentions, "
+            f"{thresholds.min_share:.0%} of them in one section, and a surname of their own: too "
+            f"few for {min(thresholds.clusters)} clusters. Lower --min-mentions or --clusters."
+        )
+    subsets = {"all": shared, "clear surnames": [p for p in shared if p.has_clear_surname]}
+    rows = [
+        {"names": names, "scope": scope, "model": model.name, "people": len(people)}
+        | _nmi_columns(found[model], groups, thresholds)
+        for names, people in subsets.items()
+        for scope, groups in [("per period", _by_period(people)), ("all periods", [people])]
+        for model in lineup.models
+    ]
+    return pa.Table.from_pylist(rows)
+
+
+def labelled_people(lineup: Lineup, thresholds: Thresholds) -> Iterator[Labelled]:
+    judge = lineup.with_people[0]
+    frequent = judge.uses[: judge.people_count] >= thresholds.min_mentions
+    ids = np.flatnonzero(frequent.any(axis=1))
+    names = names_in(judge, ids)
+    last_names = surnames(names)
+    by_person = _section_uses(judge, {term: str(term) for term in ids.tolist()})
+    tokens = next((model for model in lineup.models if not model.people_count), judge)
+    by_surname = _section_uses(tokens, _terms_of_surnames(tokens, set(last_names)))
+    for period in range(len(judge.periods)):
+        present = np.flatnonzero(frequent[ids, period])
+        bearers = Counter(last_names[n] for n in present)
+        for n in present:
+            own, tokens_own = by_person[str(ids[n]), period], by_surname[last_names[n], period]
+            most, section = max(((uses, s) for s, uses in own.items() if s), default=(0, ""))
+            if bearers[last_names[n]] == 1 and most and most >= thresholds.min_share * own.total():
+                is_clear = tokens_own[section] >= thresholds.min_share * tokens_own.total()
+                yield Labelled(names[n], period, section, is_clear)
+
+
+def spherical_k_means(vectors: NDArray[np.float32], clusters: int, seed: int) -> NDArray[np.intp]:
+    """Cluster unit vectors by cosine, from a k-means++ start."""
+    centres, _ = kmeans_plusplus(vectors, clusters, random_state=seed)
+    members = np.full(len(vectors), -1)
+    for _ in range(_MOST_ROUNDS):
+        before, members = members, (vectors @ centres.T).argmax(axis=1)
+        if np.array_equal(before, members):
+            break
+        centres = unit_length(np.eye(clusters, dtype=np.float32)[members].T @ vectors)
+    return members
+
+
+def _nmi_columns(
+    vectors: Mapping[Labelled, NDArray[np.float32]],
+    groups: Sequence[Sequence[Labelled]],
+    thresholds: Thresholds,
+) -> dict[str, Any]:
+    """The mean over seeds, and over the groups that have more people than there are clusters."""
+    scores = defaultdict(list)
+    for people in groups:
+        points, sections = np.array([vectors[p] for p in people]), [p.section for p in people]
+        for clusters, seed in product(thresholds.clusters, range(thresholds.seeds)):
+            if len(people) > clusters:
+                members = spherical_k_means(points, clusters, seed)
+                scores[clusters].append(normalized_mutual_info_score(sections, members))
+    means = {clusters: float(np.mean(own)) for clusters, own in scores.items()}
+    columns = {f"nmi_{clusters}": means.get(clusters) for clusters in thresholds.clusters}
+    return columns | {"nmi": float(np.mean(list(means.values()))) if means else None}
+
+
+def _by_period(people: Sequence[Labelled]) -> list[list[Labelled]]:
+    periods = sorted({person.period for person in people})
+    return [[person for person in people if person.period == period] for period in periods]
+
+
+def _vectors(model: Model, people: Sequence[Labelled]) -> dict[Labelled, NDArray[np.float32]]:
+    terms = terms_for(model, {person.name for person in people})
+    vectors = vectors_of(model, set(terms.values()))
+    keys = {person: (terms.get(person.name, -1), person.period) for person in people}
+    return {person: vectors[key] for person, key in keys.items() if key in vectors}
+
+
+def _terms_of_surnames(model: Model, wanted: set[str]) -> dict[int, str]:
+    """In a model with people, a surname's uses are its bearers' mentions and the word's uses."""
+    terms = model.vocabulary["term"].to_pylist()
+    words = surnames(terms[: model.people_count]) + terms[model.people_count :]
+    return {term: word for term, word in enumerate(words) if word in wanted}
+
+
+def _section_uses(model: Model, groups: Mapping[int, str]) -> dict[tuple[str, int], Counter[str]]:
+    """For each group of terms and each period, the uses by section."""
+    # The spare last entry is for UNKNOWN.
+    is_wanted = np.isin(np.arange(len(model.vocabulary) + 1), list(groups))
+    uses: dict[tuple[str, int], Counter[str]] = defaultdict(Counter)
+    streams = model.store.dataset(STREAMS, model.build("count").id)
+    for batch in streams.to_batches(["period", "section", "terms"], batch_size=4096):
+        ids, offsets = unpack(batch["terms"], np.int32)
+        places = np.flatnonzero(is_wanted[ids])
+        articles = batch.drop_columns("terms").take(np.searchsorted(offsets, places, "right") - 1)
+        found = pa.table(articles).append_column("term", [ids[places]])
+        for row in found.group_by(found.column_names).aggregate([([], "count_all")]).to_pylist():
+            uses[groups[row["term"]], row["period"]][row["section"] or ""] += row["count_all"]
+    return uses
