@@ -32,8 +32,9 @@ _TOKENS_PER_SHARD = 24_000_000
 
 def run(context: StepContext) -> Facts:
     length = context.settings.periods.length
-    number = F.floor(F.col("month") / MONTHS_IN[length])
-    articles = current_articles(context).withColumn("number", number)
+    # Reading starts Spark, which a column expression needs.
+    articles = current_articles(context)
+    articles = articles.withColumn("number", F.floor(F.col("month") / MONTHS_IN[length]))
     characters = {row[0]: row[1] for row in articles.groupBy("number").sum("characters").collect()}
     thin = thin_periods(characters, context.settings.periods.min_share)
     numbers = sorted(characters.keys() - thin)
@@ -98,7 +99,8 @@ def _texts_with_spans(context: StepContext, articles: DataFrame, numbers: list[i
         .groupBy("article_id")
         .agg(F.collect_list(F.struct("start", "end", "person_id")).alias("spans"))
     )
-    period = (F.array_position(F.lit(numbers), F.col("number")) - 1).cast("int").alias("period")
+    place = F.call_function("array_position", F.lit(numbers), F.col("number"))
+    period = (place - 1).cast("int").alias("period")
     kept = articles.select(
         F.col("id").alias("article_id"), "published", "section", period, *RECORD_KEY
     ).where(F.col("period") >= 0)
