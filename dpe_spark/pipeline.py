@@ -31,6 +31,7 @@ STEP_SETTINGS = {
     "link": ("linking",),
     "count": ("periods", "vocabulary", "counting"),
     "train": ("training",),
+    "analyse": ("analysis",),
 }
 STEPS = ("ingest", *STEP_SETTINGS)
 _KEPT_BY_THE_LAKE = ("timezone", "tagging")

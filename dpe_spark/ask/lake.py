@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -10,9 +10,10 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from dpe_spark.ask import neighbours, people, roles
+from dpe_spark.ask import changes, evidence, groups, namesakes, neighbours, people, roles
+from dpe_spark.ask.census import Census
 from dpe_spark.ask.model import Model
-from dpe_spark.ask.names import find_person, find_term
+from dpe_spark.ask.names import find_person, find_person_term, find_term
 from dpe_spark.errors import NotFoundError
 from dpe_spark.ingest import stored
 from dpe_spark.lake.journal import Journal
@@ -110,6 +111,46 @@ class Lake:
         """
         names = [person] if isinstance(person, str) else person
         return roles.role(self.model, names, np.ravel(period).tolist(), top, min_mentions)
+
+    def changes(self, person: str | None = None, period: Period | None = None) -> pa.Table:
+        """Each person's coverage in a period against the one before, most notable first."""
+        term_id = None if person is None else find_person_term(self.model, person)
+        return changes.changes(self.model, term_id, self._period_or_all(period))
+
+    def timeline(self, person: str) -> pa.Table:
+        """A person's mentions in each period, marked as absent, debut or present."""
+        return changes.timeline(self.model, find_person_term(self.model, person))
+
+    def evidence(
+        self, person: str, period: Period | None = None, word: str | None = None, top: int = 10
+    ) -> pa.Table:
+        """The passages that account for a period's change, or that tie the person to a word."""
+        term_id = find_person_term(self.model, person)
+        return evidence.evidence(self.model, term_id, self._period_or_all(period), word, top)
+
+    def contrast(
+        self,
+        people_a: Iterable[str] | None = None,
+        people_b: Iterable[str] | None = None,
+        period: Period | None = None,
+    ) -> pa.Table:
+        """The words significantly commoner around one group. With no groups: she against he."""
+        from dpe_spark.ask.contrast import contrast
+
+        return contrast(self.model, people_a, people_b, self._period_or_all(period))
+
+    def pronouns(self) -> pa.Table:
+        """The pronoun that the articles use for each person, where that is clear."""
+        return groups.pronouns(self.model)
+
+    def namesakes(self, person: str | None = None) -> pa.Table:
+        """The names that may be two people, with a row for each group of their articles."""
+        person_id = None if person is None else find_person(self.model, person)["person_id"]
+        return namesakes.namesakes(self.model, person_id)
+
+    def census(self) -> Census:
+        """The paper's census of names: `periods`, `distribution`, `surnames` and `words`."""
+        return Census(self.model)
 
     def _period_or_all(self, period: Period | None) -> int | None:
         return None if period is None else self.model.period(period)

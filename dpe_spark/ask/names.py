@@ -44,6 +44,14 @@ def find_term(model: Model, name: str) -> int:
     raise _unknown(model, name)
 
 
+def find_person_term(model: Model, name: str) -> int:
+    """A term's id, where a word of the same spelling will not do."""
+    exact = pc.indices_nonzero(pc.equal(model.vocabulary["term"][: model.people_count], name))
+    if len(exact) == 1:
+        return exact[0].as_py()
+    return find_term(model, find_person(model, name)["person_id"])
+
+
 def suggestions(model: Model, name: str, limit: int = 5) -> list[str]:
     """The best known people who bear the name, then those spelt most like it."""
     from rapidfuzz import fuzz, process

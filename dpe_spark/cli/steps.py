@@ -18,6 +18,7 @@ _LATER_STEPS = {
     "link": "Link names to people.",
     "count": "Build the vocabulary and a PPMI matrix for each period.",
     "train": "Fit the vectors.",
+    "analyse": "Test every change, count contexts and flag namesakes.",
 }
 
 

@@ -1,0 +1,107 @@
+"""Cut the terms around each mention out of the streams, and gather them by person."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from dpe_spark.analyse.calendar import StoryUnit, stories
+from dpe_spark.analyse.tables import REACH
+from dpe_spark.count.tables import UNKNOWN
+from dpe_spark.lake.packing import pack, unpack
+
+ORDER = ("term_id", "period", "story", "article_id")
+STEPS_AWAY = np.array([*range(-REACH, 0), *range(1, REACH + 1)])
+# A job's title stands next to the name, and the day's news further off.
+NEARNESS = 1 / np.abs(STEPS_AWAY)
+
+
+def context_rows(articles: pa.RecordBatch, people: int, unit: StoryUnit) -> pa.RecordBatch:
+    """Rows of `contexts`, from rows of `streams`."""
+    terms, offsets = unpack(articles["terms"], np.int32)
+    places = np.flatnonzero((terms != UNKNOWN) & (terms < people))
+    places = places[np.argsort(terms[places], kind="stable")]
+    person, article = terms[places], np.searchsorted(offsets, places, side="right") - 1
+
+    around = places[:, None] + STEPS_AWAY
+    windows = terms.take(around, mode="clip")
+    outside = (around < offsets[article, None]) | (around >= offsets[article + 1, None])
+    windows[outside | (windows == person[:, None])] = UNKNOWN
+
+    firsts = run_starts(person, article)
+    rows = articles.drop_columns("terms").append_column("story", stories(articles, unit))
+    return (
+        rows.take(article[firsts])
+        .append_column("term_id", person[firsts])
+        .append_column("windows", pack(windows, np.append(firsts, len(places)) * 2 * REACH))
+    )
+
+
+def run_starts(*columns: NDArray[np.integer]) -> NDArray[np.intp]:
+    """The rows at which any of the columns changes, the first included."""
+    changes = np.any([np.diff(c, prepend=c[:1] - 1) for c in columns], axis=0)
+    return np.flatnonzero(changes)
+
+
+@dataclass(frozen=True)
+class Coverage:
+    """Some rows of `contexts` about one person, sorted by `ORDER`."""
+
+    rows: pa.Table
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def by_period(self) -> Iterator[tuple[int, "Coverage"]]:
+        for start, stop in pairwise([*run_starts(self.periods), len(self)]):
+            yield int(self.periods[start]), Coverage(self.rows.slice(start, stop - start))
+
+    def thinned(self, articles: int) -> "Coverage":
+        """At most so many articles, evenly spaced in time."""
+        if len(self) <= articles:
+            return self
+        return Coverage(self.rows.take(np.arange(articles) * len(self) // articles))
+
+    @property
+    def term_id(self) -> int:
+        return self.rows["term_id"][0].as_py()
+
+    @cached_property
+    def periods(self) -> NDArray[np.int32]:
+        return self.rows["period"].to_numpy()
+
+    @cached_property
+    def stories(self) -> NDArray[np.int32]:
+        return self.rows["story"].to_numpy()
+
+    @property
+    def windows(self) -> NDArray[np.int32]:
+        """A row for each mention."""
+        return self._unpacked[0].reshape(-1, 2 * REACH)
+
+    @property
+    def offsets(self) -> NDArray[np.int64]:
+        """Article `i` owns the mentions `offsets[i]:offsets[i + 1]`."""
+        return self._unpacked[1] // (2 * REACH)
+
+    @cached_property
+    def _unpacked(self) -> tuple[NDArray[np.int32], NDArray[np.int64]]:
+        return unpack(self.rows["windows"], np.int32)
+
+
+def by_person(batches: Iterable[pa.RecordBatch]) -> Iterator[Coverage]:
+    """Each person's rows, from batches that are sorted by person."""
+    held: list[pa.RecordBatch] = []
+    for batch in batches:
+        people = batch["term_id"].to_numpy()
+        for start, stop in pairwise([*run_starts(people), len(batch)]):
+            if held and held[0]["term_id"][0].as_py() != people[start]:
+                yield Coverage(pa.Table.from_batches(held))
+                held = []
+            held.append(batch.slice(start, stop - start))
+    if held:
+        yield Coverage(pa.Table.from_batches(held))
