@@ -14,6 +14,7 @@ from dpe_spark.cli import (  # noqa: F401
     sample,
     status,
     steps,
+    tagging,
     vacuum,
 )
 from dpe_spark.cli.app import app

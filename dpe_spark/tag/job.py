@@ -35,13 +35,15 @@ def tag_articles(context: StepContext, articles: DataFrame, tagging: Tagging) ->
         .select(*RECORD_KEY, "characters")
         .dropDuplicates(["text_hash"])
     )
-    texts, characters = pending.agg(F.count("*"), F.sum("characters")).collect()[0]
+    prefix = F.conv(F.substring("text_hash", 1, 8), 16, 10).cast("long")
+    totals = pending.agg(F.count("*"), F.sum("characters"), F.min(prefix), F.max(prefix))
+    texts, characters, lowest, highest = totals.collect()[0]
     cores = context.spark.sparkContext.defaultParallelism
     commits = math.ceil((characters or 0) / (engine.characters_per_commit * cores))
     log.info(f"Tagging {texts:,} new texts with {tagging.engine}")
 
     # Texts are stored in order of hash, so each commit reads only its own stretch of them.
-    bounds = [f"{0x10000 * commit // commits:04x}" for commit in range(commits)]
+    bounds = [f"{lowest + (highest - lowest) * n // commits:08x}" for n in range(commits)]
     for done, (low, high) in enumerate(pairwise([*bounds, "g"]), 1):
         stretch = (F.col("text_hash") >= low) & (F.col("text_hash") < high)
         share = with_text(context, pending.where(stretch), stretch).select("text_hash", "text")
