@@ -18,7 +18,7 @@ class Tagging(Section):
         None, description="A file from `dpe distil`, in place of the network that ships."
     )
     confidence: float = Field(
-        0.8,
+        0.7,
         ge=0.5,
         le=0.99,
         description="`cascade` asks the transformer wherever the network is less sure than this.",

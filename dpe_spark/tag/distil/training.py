@@ -49,14 +49,15 @@ def train_tagger(tagged: pa.Table, pieces: WordPieces, epochs: int) -> Tagger:
     tokens = tokenise(rows["text"])
     labels = span_labels(tokens, rows["starts"], rows["ends"])
     lexicon = Lexicon(pieces.spellings, _never_names(tokens, labels, pieces.spellings))
-    examples, random = Examples(tokens, labels, lexicon), np.random.default_rng(_SEED)
+    random = np.random.default_rng(_SEED)
+    examples = Examples(tokens, labels, lexicon, random)
 
     # The products are too small to share, and one thread adds in one order.
     with threadpool_limits(1):
         learner, seen = Learner(_narrowed(pieces.vectors), random), 0
         for epoch in range(1, epochs + 1):
             wrong = judged = 0
-            for batch in examples.epoch(random):
+            for batch in examples.epoch():
                 seen += len(batch.ids)
                 layout = lay_out(examples.words, batch.ids, batch.gaps, batch.offsets)
                 if len(layout.tokens):
