@@ -11,6 +11,7 @@ from collections.abc import Callable
 from functools import partial
 from itertools import count
 from pathlib import Path
+from statistics import median
 
 import orjson
 import pyarrow as pa
@@ -29,7 +30,7 @@ SCHEMA = pa.schema(dict.fromkeys(COLUMNS, pa.string()))
 MOST_CHARACTERS = 250_000_000
 PARTS = 8
 TINY_FILES = 50_000
-WARM_UP_ARTICLES = 2000
+ROUNDS = 3
 
 
 def read_corpus(corpus: str) -> pa.Table:
@@ -55,7 +56,7 @@ WRITERS: dict[str, Callable[[pa.Table, Path], object]] = {
     "delta": lambda rows, path: write_deltalake(path.parent, rows, mode="append"),
 }
 CASES = [
-    *((form, PARTS) for form in ("jsonl", "json", "csv", "parquet", "delta")),
+    *((form, PARTS) for form in ("json", "csv", "parquet", "delta")),
     ("jsonl", 1),
     ("jsonl.gz", 1),
     ("jsonl", TINY_FILES),
@@ -88,6 +89,10 @@ def seconds(work: Callable[[], None]) -> float:
     return time.perf_counter() - began
 
 
+def row(name: str, files: int, taken: float, bare: float) -> str:
+    return f"{name:<18}{files:>7,} files {taken:6.1f} s {taken / bare:5.1f} x bare"
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpus", help="any input that `dpe ingest` takes")
@@ -95,24 +100,24 @@ def main() -> None:
     print(f"{len(articles):,} articles, {articles.nbytes / 1e6:,.0f} MB")
     with tempfile.TemporaryDirectory() as scratch:
         paths = (Path(scratch, str(number)) for number in count())
-        few = articles[:WARM_UP_ARTICLES]
-        warm_up = write(few, next(paths), "jsonl", PARTS)
-        for _ in range(2):
-            bare_read(warm_up, next(paths))
-            ingest(warm_up, next(paths), len(few))
-
         plain = write(articles, next(paths), "jsonl", PARTS)
-        bare = sorted(seconds(partial(bare_read, plain, next(paths))) for _ in range(3))[1]
-        print(f"{'bare Spark, jsonl':<18}{PARTS:>7} files {bare:6.1f} s   (median of 3)")
+        rounds = [
+            (
+                seconds(partial(bare_read, plain, next(paths))),
+                seconds(partial(ingest, plain, next(paths), len(articles))),
+            )
+            for _ in range(1 + ROUNDS)
+        ]
+        # The first round only warms the JVM.
+        bare, ours = map(median, zip(*rounds[1:], strict=True))
+        print(row("bare Spark, jsonl", PARTS, bare, bare), f"  median of {ROUNDS}")
+        print(row("ingest, jsonl", PARTS, ours, bare), f"  median of {ROUNDS}", flush=True)
         for form, files in CASES:
             dumps = write(articles, next(paths), form, files := min(files, len(articles)))
             work = partial(ingest, dumps, next(paths), len(articles))
             first, again = seconds(work), seconds(work)
-            print(
-                f"{'ingest, ' + form:<18}{files:>7,} files {first:6.1f} s {first / bare:5.1f}x bare"
-                f"   with nothing new: {again:.1f} s",
-                flush=True,
-            )
+            line = row(f"ingest, {form}", files, first, bare)
+            print(line, f"  with nothing new: {again:.1f} s", flush=True)
 
 
 if __name__ == "__main__":

@@ -87,8 +87,8 @@ def _is_wrapper(key: str, members: dict[str, Any], columns: Columns) -> bool:
     return not columns.is_whole(members) or (key in _SURE_WRAPPERS and "id" not in members)
 
 
-def _too_long() -> UnreadableFile:
-    return UnreadableFile(
+def _too_long() -> ValueError:
+    return ValueError(
         f"a value is broken, or over the limit of {limits.RECORD_CHARACTERS:,} characters"
     )
 
