@@ -31,10 +31,9 @@ def distil(lake: str | Path, choices: Choices, out: Path, characters: int, epoch
     """Write the tagger to `out`. The teacher's tags stay in the lake, so a rerun only trains."""
     if out.is_dir() or not os.access(out.parent, os.W_OK) or not out.parent.is_dir():
         raise InputError(f"Cannot write {out}. Give --out a file in a folder that exists.")
-    store = Store(lake)
-    if not Journal(store).last_run():
-        raise InputError(f"{store.root} holds no articles yet. Run `dpe ingest` first.")
-    with writing(store):
+    if not Journal(Store(lake)).last_run():
+        raise InputError(f"{lake} holds no articles yet. Run `dpe ingest` first.")
+    with writing(lake) as store:
         journal = Journal(store)
         last = journal.runs[-1]
         settings = settings_from({"tagging": last.settings["tagging"]}, choices)

@@ -64,8 +64,7 @@ class Learner(Network):
         activate(inputs @ matrix, np.ones_like(bias), bias, floor, rows)
 
         def backward(gradient: Floats) -> None:
-            if floor == 0:
-                gradient *= rows > 0
+            _stop_at_limits(gradient, rows, floor)
             self._gradients[f"{name}.matrix"] = inputs.T @ gradient
             self._gradients[f"{name}.bias"] = gradient.sum(axis=0, keepdims=True)
             start = 0
@@ -153,6 +152,17 @@ class Learner(Network):
             kept = self._random.random(3 * size, np.float32) >= share
             self._masks[share] = (kept / (1 - share)).astype(np.float32)
         return self._masks[share][self._random.integers(size) :][:size].reshape(shape)
+
+
+@numba.njit(cache=True)
+def _stop_at_limits(gradient: Floats, rows: Rows, floor: int) -> None:
+    """A value at a limit may only come back, or its weights would grow without end."""
+    for row in range(len(rows)):
+        for column in range(rows.shape[1]):
+            value, slope = rows[row, column], gradient[row, column]
+            too_high = (value == LARGEST) & (slope < 0)
+            too_low = (value == floor) & ((slope > 0) | (floor == 0))
+            gradient[row, column] = 0 if too_high | too_low else slope
 
 
 @numba.njit(cache=True)

@@ -25,11 +25,11 @@ log = logging.getLogger(__name__)
 _SEED = 0
 _PIECE_WIDTH = 128
 _RESULTS_SHARE = 0.015
-_RATE, _WARM_UP = 0.003, 0.02
+_RATE, _WARM_UP = 0.002, 0.02
 # It keeps the best scores inside what eight bits hold.
 _SMOOTHING = 0.001
 # A word is never a name if it was a candidate so often, and a name in under this share.
-_ENOUGH_CAPITALISED, _ENOUGH_LOWER_CASE, _NAME_SHARE = 100, 10, 0.002
+_ENOUGH_CAPITALISED, _ENOUGH_LOWER_CASE, _NAME_SHARE = 100, 10, 0.001
 
 
 @dataclass(frozen=True)
