@@ -17,10 +17,10 @@ import dpe_spark
 from dpe_spark.count.job import ppmi_matrices
 from dpe_spark.count.pairs import PairCounts
 from dpe_spark.count.tables import STREAMS, UNKNOWN
+from dpe_spark.count.weighting import Weighting
 from dpe_spark.lake.frames import map_batches
 from dpe_spark.lake.packing import unpack
 from dpe_spark.lake.session import spark_session
-from dpe_spark.settings.count import Counting
 
 AS_LISTS = pa.schema({"period": pa.int32(), "terms": pa.list_(pa.int32())})
 
@@ -44,7 +44,7 @@ def count_in_sql(lists, window):
 def cells_by_kernel(streams, periods, terms, window):
     cells = 0
     for period in range(periods):
-        pairs = PairCounts(terms, window, np.arange(terms, dtype=np.int32))
+        pairs = PairCounts(terms, Weighting(window), np.arange(terms, dtype=np.int32))
         own = streams.filter(streams["period"].to_numpy() == period)
         pairs.add(*unpack(own["terms"], np.int32))
         pairs.flush()
@@ -65,7 +65,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("lake")
     model = dpe_spark.open_lake(parser.parse_args().lake).model
-    count, counting = model.build("count"), Counting()
+    count, papers = model.build("count"), Weighting(window=5)
     terms, sizes = count.facts["terms"], model.uses.sum(axis=0).tolist()
 
     files = [f"{model.store.root}/{path}" for path in model.store.files(STREAMS, count.id)]
@@ -73,11 +73,11 @@ def main():
     lists = map_batches(streams, as_lists, AS_LISTS).cache()
     lists.count()
 
-    matrices = ppmi_matrices(streams, sizes, terms, counting)
+    matrices = ppmi_matrices(streams, sizes, terms, papers)
     ours, _ = best_of(3, lambda: matrices.agg(F.sum(F.length("values"))).collect())
-    sql, cells = best_of(2, lambda: count_in_sql(lists, counting.window))
+    sql, cells = best_of(2, lambda: count_in_sql(lists, papers.window))
     stored = model.store.read(STREAMS, count.id)
-    assert cells == cells_by_kernel(stored, len(sizes), terms, counting.window)
+    assert cells == cells_by_kernel(stored, len(sizes), terms, papers.window)
     print(f"{count.facts['tokens']:,} tokens, {terms:,} terms, {cells:,} cells")
     print(f"dpe-spark {ours:.2f} s, Spark SQL {sql:.2f} s: {sql / ours:.1f} times as fast")
 

@@ -15,6 +15,7 @@ from dpe_spark.count.ppmi import Shard, ppmi_rows
 from dpe_spark.count.tables import PPMI, STREAMS, VOCABULARY
 from dpe_spark.count.terms import KEY_USES, PERSON_PREFIX, encode, key_uses
 from dpe_spark.count.thresholds import default_min_count, thin_periods
+from dpe_spark.count.weighting import Weighting, weighting_for
 from dpe_spark.errors import InputError
 from dpe_spark.ingest.texts import RECORD_KEY, current_articles, with_text
 from dpe_spark.lake.context import StepContext
@@ -22,7 +23,6 @@ from dpe_spark.lake.frames import map_batches, map_partitions, route
 from dpe_spark.lake.journal import Facts
 from dpe_spark.link.tables import MENTIONS, OMISSIONS, PEOPLE
 from dpe_spark.periods import MONTHS_IN, period_label
-from dpe_spark.settings.count import Counting
 
 log = logging.getLogger(__name__)
 
@@ -52,10 +52,11 @@ def run(context: StepContext) -> Facts:
 
     sizes = [tokens * characters[number] / sum(characters.values()) for number in numbers]
     streams = context.read(STREAMS, context.build)
-    context.write(PPMI, ppmi_matrices(streams, sizes, len(keys), context.settings.counting))
+    people = len(keys) - vocabulary["person_id"].null_count
+    weighting = weighting_for(context.settings.counting, len(keys), people)
+    context.write(PPMI, ppmi_matrices(streams, sizes, len(keys), weighting))
     _store_vocabulary(context, vocabulary, len(numbers))
 
-    people = len(keys) - vocabulary["person_id"].null_count
     log.info(f"{tokens:,} tokens; {len(keys):,} terms with {min_count}+ uses, {people:,} people")
     return {
         "periods": [period_label(number, length) for number in numbers],
@@ -65,11 +66,12 @@ def run(context: StepContext) -> Facts:
         "min_count": min_count,
         "terms": len(keys),
         "people": people,
+        "shift": weighting.shift,
     }
 
 
 def ppmi_matrices(
-    streams: DataFrame, period_tokens: Sequence[float], terms: int, counting: Counting
+    streams: DataFrame, period_tokens: Sequence[float], terms: int, weighting: Weighting
 ) -> DataFrame:
     """Rows of `ppmi`. Each task streams one whole period, and keeps only its own rows' counts.
 
@@ -86,7 +88,7 @@ def ppmi_matrices(
     def count_shard(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
         task = TaskContext.get()
         assert task is not None
-        return ppmi_rows(batches, shards[task.partitionId()], terms, counting)
+        return ppmi_rows(batches, shards[task.partitionId()], terms, weighting)
 
     return map_partitions(route(copies, len(shards), F.col("task")), count_shard, PPMI.schema)
 

@@ -6,9 +6,14 @@ from numba.cpython.unsafe.numbers import trailing_zeros
 from numpy.typing import NDArray
 
 from dpe_spark.count.tables import UNKNOWN
+from dpe_spark.count.weighting import Weighting
 
 # Tokens are counted this many at a time, which bounds memory whatever the period's size.
 CHUNK_TOKENS = 1 << 23
+# Mentions are indexed by stretches of 16 tokens, which keeps the index in cache.
+_STRETCH_BITS = 4
+
+_Mentions = tuple[NDArray[np.uint32], NDArray[np.uint32], NDArray[np.uint32]]
 
 
 class PairCounts:
@@ -18,20 +23,20 @@ class PairCounts:
     stays in the processor's cache, so no pair is ever hashed or sorted.
     """
 
-    def __init__(self, terms: int, window: int, rows: NDArray[np.int32]) -> None:
+    def __init__(self, terms: int, weighting: Weighting, rows: NDArray[np.int32]) -> None:
         self.rows = rows
         self.uses = np.zeros(terms, np.int64)
         """Of every term, whether it has a row or not."""
         self.offsets = np.zeros(len(rows) + 1, np.int64)
         self.columns = np.empty(0, np.int32)
         self.counts = np.empty(0, np.int64)
-        self._window = window
+        self._weighting = weighting
         self._waiting: list[NDArray[np.uint32]] = []
         self._waiting_tokens = 0
 
     def add(self, ids: NDArray[np.int32], offsets: NDArray[np.int64]) -> None:
         """Take whole articles. Call `flush` after the last."""
-        self._waiting.append(_spaced(ids, offsets, self._window, len(self.uses)))
+        self._waiting.append(_spaced(ids, offsets, self._weighting.reach, len(self.uses)))
         self._waiting_tokens += len(self._waiting[-1])
         if self._waiting_tokens >= CHUNK_TOKENS:
             self.flush()
@@ -45,11 +50,10 @@ class PairCounts:
         self.uses += uses
         self.offsets, self.columns, self.counts = _add_contexts(
             stream,
-            starts,
-            positions,
+            (self.rows, starts, positions),
             (self.offsets, self.columns, self.counts),
             len(self.uses),
-            self._window,
+            self._weighting,
         )
 
 
@@ -90,28 +94,29 @@ def _positions_by_row(
 @numba.njit(cache=True)
 def _add_contexts(
     stream: NDArray[np.uint32],
-    starts: NDArray[np.int64],
-    positions: NDArray[np.uint32],
+    by_row: tuple[NDArray[np.int32], NDArray[np.int64], NDArray[np.uint32]],
     so_far: tuple[NDArray[np.int64], NDArray[np.int32], NDArray[np.int64]],
     terms: int,
-    window: int,
+    weighting: Weighting,
 ) -> tuple[NDArray[np.int64], NDArray[np.int32], NDArray[np.int64]]:
-    old_offsets, old_columns, old_counts = so_far
-    most_cells = np.minimum(np.diff(old_offsets) + 2 * window * np.diff(starts), terms).sum()
+    (rows, starts, positions), (old_offsets, old_columns, old_counts) = by_row, so_far
+    window, extras = weighting.window, weighting.extras
+    mentions = _mentions(stream, weighting.people)
+    # An upper bound. Pages that are never touched cost nothing.
+    contexts = max(2 * window, len(extras) - 1) * np.diff(starts)
+    most_cells = np.minimum(np.diff(old_offsets) + contexts, terms).sum()
     offsets = np.zeros_like(old_offsets)
     columns, counts = np.empty(most_cells + 1, np.int32), np.empty(most_cells + 1, np.int64)
     dense = np.zeros(terms + 1, np.int64)
     # A bit for each column in use, so that a short row is read out in order without a full scan.
     in_use, one = np.zeros(terms // 64 + 1, np.uint64), np.uint64(1)
     cells = 0
-    for row in range(len(offsets) - 1):
+    for row, term in enumerate(rows):
         if starts[row] == starts[row + 1] and old_offsets[row] == old_offsets[row + 1]:
             offsets[row + 1] = cells
             continue
         for cell in range(old_offsets[row], old_offsets[row + 1]):
-            column = old_columns[cell]
-            dense[column] = old_counts[cell]
-            in_use[column >> 6] |= one << np.uint64(column & 63)
+            _add(dense, in_use, np.uint32(old_columns[cell]), old_counts[cell])
         own = positions[starts[row] : starts[row + 1]]
         is_long = len(own) * window > terms
         for at in own:
@@ -122,6 +127,12 @@ def _add_contexts(
                 if not is_long:
                     in_use[left >> 6] |= one << np.uint64(left & 63)
                     in_use[right >> 6] |= one << np.uint64(right & 63)
+        if weighting.people:
+            _add_mentions_near(own, mentions, extras, dense, in_use)
+        if term < weighting.people:
+            for at in own:
+                for place, extra in enumerate(extras):
+                    _add(dense, in_use, stream[at - len(extras) // 2 + place], extra)
         dense[terms] = 0
         if is_long:
             in_use[:] = 0
@@ -138,3 +149,41 @@ def _add_contexts(
                     bits &= bits - one
         offsets[row + 1] = cells
     return offsets, columns[:cells], counts[:cells]
+
+
+@numba.njit(cache=True)
+def _mentions(stream: NDArray[np.uint32], people: int) -> _Mentions:
+    """Their places in the stream, whose they are, and the first in or after each stretch."""
+    places = np.flatnonzero(stream < people).astype(np.uint32)
+    firsts = np.zeros((len(stream) >> _STRETCH_BITS) + 2, np.uint32)
+    for place in places:
+        firsts[(place >> _STRETCH_BITS) + 1] += 1
+    return places, stream[places], np.cumsum(firsts).astype(np.uint32)
+
+
+@numba.njit(cache=True)
+def _add_mentions_near(
+    positions: NDArray[np.uint32],
+    mentions: _Mentions,
+    extras: NDArray[np.int64],
+    dense: NDArray[np.int64],
+    in_use: NDArray[np.uint64],
+) -> None:
+    """The mirror of what each mention adds to its own row, which keeps the matrix symmetric."""
+    places, people, firsts = mentions
+    reach = len(extras) // 2
+    for at in positions:
+        for mention in range(firsts[(at - reach) >> _STRETCH_BITS], len(places)):
+            place = at + reach - places[mention]
+            if place < 0:
+                break
+            if place < len(extras):
+                _add(dense, in_use, people[mention], extras[place])
+
+
+@numba.njit(cache=True, inline="always")
+def _add(
+    dense: NDArray[np.int64], in_use: NDArray[np.uint64], column: np.uint32, count: int
+) -> None:
+    dense[column] += count
+    in_use[column >> 6] |= np.uint64(1) << np.uint64(column & 63)

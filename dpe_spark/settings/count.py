@@ -1,5 +1,7 @@
 """Settings of the count step."""
 
+from typing import Literal
+
 from pydantic import Field
 
 from dpe_spark.periods import PeriodLength
@@ -24,3 +26,24 @@ class Vocabulary(Section):
 
 class Counting(Section):
     window: int = Field(5, ge=1, le=100, description="Tokens counted on either side of a term.")
+    shift: float | None = Field(
+        None,
+        ge=1e-3,
+        le=1e9,
+        description="Its logarithm is taken from PMI. Unset, it follows the vocabulary's size.",
+    )
+    people: Literal["smoothed", "plain"] = Field(
+        "smoothed", description="Count people by the four settings below, or just as words are."
+    )
+    people_window: int = Field(
+        20, ge=1, le=100, description="Tokens counted on either side of a mention."
+    )
+    title_weight: int = Field(
+        4, ge=1, le=100, description="Times that the `window` tokens before a mention count."
+    )
+    prior: float = Field(
+        8.0, ge=0, le=1e9, description="Added to a person's counts, and to what chance would give."
+    )
+    prior_per_mention: float = Field(
+        0.1, ge=0, le=1e3, description="Added to the prior for each of their mentions in a period."
+    )

@@ -11,25 +11,37 @@ class Training(Section):
     model_config = ConfigDict(serialize_by_alias=True, validate_default=True)
 
     rank: int = Field(
-        128, ge=1, le=1024, description="Columns of U and of V. A vector is twice as long."
+        192, ge=1, le=1024, description="Columns of U and of V. A vector is twice as long."
     )
-    lambda_: float = Field(
-        10, alias="lambda", ge=1e-3, le=1e6, description="How hard vectors are pulled to zero."
+    lambda_: float | None = Field(
+        None,
+        alias="lambda",
+        ge=1e-3,
+        le=1e6,
+        description="How hard vectors are pulled to zero. Unset, it follows the matrices.",
     )
-    gamma: float = Field(50, ge=0, le=1e6, description="How hard U and V are pulled together.")
-    tau: float = Field(
-        50, ge=0, le=1e6, description="How hard a word is tied to itself in the next period."
+    gamma: float | None = Field(
+        None, ge=0, le=1e6, description="How hard U and V are pulled together. Unset, likewise."
     )
-    people_tau: float = Field(50, ge=0, le=1e6, description="The same for a person.")
-    tie_absent: bool = Field(
-        False, description="Also tie a person to the periods that do not mention them."
+    tau: float | None = Field(
+        None,
+        ge=0,
+        le=1e6,
+        description="How hard a word is tied to itself in the next period. Unset, likewise.",
+    )
+    people_tie: float = Field(0, ge=0, le=1, description="The share of tau that ties a person.")
+    people_share: float = Field(
+        0.15,
+        ge=0,
+        le=0.99,
+        description="Raise people's cells to this share of each matrix's sum of squares.",
     )
     start: Literal["spectral", "random"] = Field(
         "spectral", description="Start from the mean matrix's top eigenvectors, or from noise."
     )
-    epochs: int = Field(5, ge=1, description="The most passes over the periods.")
+    epochs: int = Field(10, ge=1, description="The most passes over the periods.")
     tolerance: float = Field(
-        0, ge=0, description="Stop once an epoch lowers the objective by less than this share."
+        0.01, ge=0, description="Stop once an epoch lowers the objective by less than this share."
     )
     seed: int = Field(0, ge=0, description="Seeds the start and the order of the periods.")
     checkpoint_seconds: float = Field(

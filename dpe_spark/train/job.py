@@ -19,6 +19,7 @@ from dpe_spark.train.blocks import on_all_cores
 from dpe_spark.train.checkpoints import last_checkpoint, save_checkpoint
 from dpe_spark.train.facing import rotation_towards
 from dpe_spark.train.product import Floats
+from dpe_spark.train.scale import weigh_people, weights_for
 from dpe_spark.train.solver import Solver, ties_in_time
 from dpe_spark.train.starts import starting_factors
 from dpe_spark.train.tables import VECTORS
@@ -29,16 +30,20 @@ log = logging.getLogger(__name__)
 def run(context: StepContext) -> Facts:
     store, settings, count = context.store, context.settings.training, context.builds["count"]
     vocabulary = store.read(VOCABULARY, count.id).sort_by("term_id")
-    uses = np.stack(vocabulary["uses"].to_numpy())
-    used = uses.T > 0
-    matrices = [_on_disk(read_ppmi(store, count, period)) for period in range(len(used))]
-    ties = ties_in_time(settings, count.facts["period_numbers"], used, count.facts["people"])
+    used = np.stack(vocabulary["uses"].to_numpy()).T > 0
+    (periods, terms), people = used.shape, count.facts["people"]
+    matrices = [
+        _on_disk(weigh_people(read_ppmi(store, count, period), people, settings.people_share))
+        for period in range(periods)
+    ]
+    weights, numbers = weights_for(settings, matrices), count.facts["period_numbers"]
+    ties = ties_in_time(weights.tau, settings.people_tie, numbers, terms, people)
 
     with on_all_cores() as blocks:
-        if saved := last_checkpoint(store, context.key, len(used), len(uses), settings.rank):
+        if saved := last_checkpoint(store, context.key, periods, terms, settings.rank):
             log.info("train: resuming after epoch %d", len(saved[1]))
-        factors, objectives = saved or (starting_factors(matrices, settings, blocks), [])
-        _fit(context, Solver(matrices, ties, settings, factors, blocks), objectives)
+        factors, objectives = saved or (starting_factors(matrices, people, settings, blocks), [])
+        _fit(context, Solver(matrices, ties, weights, factors, blocks), objectives)
 
     factors = factors[..., : settings.rank]
     earlier = context.journal.last_run(model=context.settings.name, step="train")
@@ -47,6 +52,9 @@ def run(context: StepContext) -> Facts:
         store.append(VECTORS, context.build, _vectors(period, sides, used[period], rotation))
     return {
         "rank": settings.rank,
+        "lambda": weights.lambda_,
+        "gamma": weights.gamma,
+        "tau": weights.tau,
         "epochs": len(objectives),
         "objectives": objectives,
         "faces": earlier.builds["train"].id if earlier and rotation is not None else None,
@@ -55,9 +63,9 @@ def run(context: StepContext) -> Facts:
 
 def _fit(context: StepContext, solver: Solver, objectives: list[float]) -> None:
     """Run the epochs that remain, and add each one's objective to the list."""
-    settings, saved_at = solver.settings, time.monotonic()
+    settings, saved_at = context.settings.training, time.monotonic()
     while True:
-        objectives.append(solver.epoch(len(objectives)))
+        objectives.append(solver.epoch(np.random.default_rng([settings.seed, len(objectives)])))
         log.info("train: epoch %d, objective %.7g", len(objectives), objectives[-1])
         if len(objectives) >= settings.epochs or _has_settled(objectives, settings.tolerance):
             return

@@ -49,6 +49,15 @@ def _multiply(
     return product
 
 
+@numba.njit(cache=True, nogil=True, fastmath={"reassoc", "contract"})
+def inner(left: Floats, right: Floats) -> float:
+    """The sum of the products of two arrays' cells, in float64."""
+    left, right, total = left.ravel(), right.ravel(), 0.0
+    for n in range(len(left)):
+        total += np.float64(left[n]) * right[n]
+    return total
+
+
 def _typed_sum(_: Any, lanes: Any, picks: Any, weights: Any, dense: Any, at: Any, out: Any) -> Any:
     """`out[at:at + lanes] = weights @ dense[picks, at:at + lanes]`.
 

@@ -3,45 +3,47 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, reduce
+from typing import NamedTuple
 
 import numba
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_matrix
 
-from dpe_spark.settings.train import Training
 from dpe_spark.train.blocks import Blocks
-from dpe_spark.train.product import Floats, multiply
+from dpe_spark.train.product import Floats, inner, multiply
 
 Doubles = NDArray[np.float64]
 U, V = 0, 1
 
 
+class Weights(NamedTuple):
+    lambda_: float
+    gamma: float
+    tau: float
+
+
 def ties_in_time(
-    settings: Training, period_numbers: Sequence[int], used: NDArray[np.bool_], people: int
+    tau: float, people_tie: float, period_numbers: Sequence[int], terms: int, people: int
 ) -> Floats:
-    """Each term's tau between each period and the next. `used` is by period and term."""
-    ties = np.full(used[1:].shape, settings.tau, np.float64)
-    ties[:, :people] = settings.people_tau
-    if not settings.tie_absent:
-        ties[:, :people] *= (used[1:] & used[:-1])[:, :people]
-    return (ties / np.diff(period_numbers)[:, None]).astype(np.float32)
+    """Each term's tau between each period and the next."""
+    by_term = np.where(np.arange(terms) < people, people_tie * tau, tau)
+    return (by_term / np.diff(period_numbers)[:, None]).astype(np.float32)
 
 
 @dataclass
 class Solver:
     matrices: Sequence[csr_matrix]
     ties: Floats
-    settings: Training
+    weights: Weights
     factors: Floats
     """By period, side (U or V), term and column. Improved in place; padding stays zero."""
     blocks: Blocks
 
-    def epoch(self, number: int) -> float:
-        """Step through the periods in an order that `number` fixes. Gives the objective."""
-        order = np.random.default_rng([self.settings.seed, number]).permutation(len(self.factors))
+    def epoch(self, random: np.random.Generator) -> float:
+        """Step through the periods in a random order. Gives the objective."""
         misfit = 0.0
-        for period in order:
+        for period in random.permutation(len(self.factors)).tolist():
             self.step(period, U)
             agreement = self.step(period, V)
             # |Y - UV'|^2, expanded so that UV' is never formed.
@@ -56,7 +58,7 @@ class Solver:
             for other in (period - 1, period + 1)
             if 0 <= other < len(self.factors)
         ]
-        diagonal = np.full(self._terms, self.settings.gamma + self.settings.lambda_, np.float64)
+        diagonal = np.full(self._terms, self.weights.gamma + self.weights.lambda_, np.float64)
         diagonal += sum(ties for ties, _ in neighbours)
         # Rows differ only in their diagonal, so one eigendecomposition inverts all their systems.
         eigenvalues, basis = np.linalg.eigh(self._grams[period][1 - side])
@@ -68,7 +70,7 @@ class Solver:
 
         def solve(rows: slice) -> tuple[Floats, float]:
             product = multiply(self.matrices[period], rows, held)
-            target = product + np.float32(self.settings.gamma) * held[rows]
+            target = product + np.float32(self.weights.gamma) * held[rows]
             for ties, neighbour in neighbours:
                 _add_scaled(target, ties[rows], neighbour[rows])
             block = solved[rows]
@@ -76,7 +78,7 @@ class Solver:
             for kind in present:
                 alike = kinds[rows] == kind if len(present) > 1 else slice(None)
                 block[alike] = target[alike] @ inverses[kind]
-            return block.T @ block, _inner(product, block)
+            return block.T @ block, inner(product, block)
 
         gram, agreement = np.zeros_like(basis), 0.0
         for block_gram, block_agreement in self.blocks.map(solve, self._terms):
@@ -95,10 +97,10 @@ class Solver:
 
     @cached_property
     def _squares(self) -> list[float]:
-        return [_inner(matrix.data, matrix.data) for matrix in self.matrices]
+        return [inner(matrix.data, matrix.data) for matrix in self.matrices]
 
     def _penalty(self, rows: slice) -> float:
-        weights = self.settings.lambda_, self.settings.gamma
+        weights = self.weights.lambda_, self.weights.gamma
         return _penalty(self.factors, self.ties, *weights, rows.start, rows.stop)
 
 
@@ -114,14 +116,6 @@ def _add_scaled(target: Floats, weights: Floats, rows: Floats) -> None:
         weight = weights[row]
         for column in range(target.shape[1]):
             target[row, column] += weight * rows[row, column]
-
-
-@numba.njit(cache=True, nogil=True, fastmath={"reassoc", "contract"})
-def _inner(left: Floats, right: Floats) -> float:
-    left, right, total = left.ravel(), right.ravel(), 0.0
-    for n in range(len(left)):
-        total += np.float64(left[n]) * right[n]
-    return total
 
 
 @numba.njit(cache=True, nogil=True, fastmath={"reassoc", "contract"})
@@ -141,7 +135,7 @@ def _penalty(
     for period in range(len(factors)):
         for term in range(first, stop):
             u, v = factors[period, U, term], factors[period, V, term]
-            total += lambda_ * (_inner(u, u) + _inner(v, v)) + gamma * _squared_distance(u, v)
+            total += lambda_ * (inner(u, u) + inner(v, v)) + gamma * _squared_distance(u, v)
             if period:
                 moved = _squared_distance(u, factors[period - 1, U, term])
                 moved += _squared_distance(v, factors[period - 1, V, term])

@@ -1,4 +1,4 @@
-"""The factors that training starts from: one U and one V, copied to every period."""
+"""The factors that training starts from."""
 
 from collections.abc import Sequence
 
@@ -10,40 +10,56 @@ from dpe_spark.train.blocks import Blocks
 from dpe_spark.train.product import Floats, multiply, padded_zeros
 from dpe_spark.train.solver import gram_of
 
-_POWER_ITERATIONS = 4
-_SPARE_COLUMNS = 16
+_POWER_ITERATIONS = 3
+# Iteration finds negative eigenvalues too, which are then dropped.
+_COLUMNS_PER_EIGENPAIR = 1.66
 # Below this share of the largest, an eigenvalue of a float32 Gram matrix is rounding error.
 _NOISE = 1e-6
 
 
-def starting_factors(matrices: Sequence[csr_matrix], settings: Training, blocks: Blocks) -> Floats:
+def starting_factors(
+    matrices: Sequence[csr_matrix], people: int, settings: Training, blocks: Blocks
+) -> Floats:
     terms, rank = matrices[0].shape[0], settings.rank
     random = np.random.default_rng(settings.seed)
-    if settings.start == "random":
-        start = random.standard_normal((2, terms, rank), np.float32) / np.sqrt(rank)
-    else:
-        eigenvalues, eigenvectors = top_eigenpairs(matrices, rank, random, blocks)
-        u = eigenvectors * np.sqrt(np.abs(eigenvalues))
-        start = np.stack([u, u * np.sign(eigenvalues)])
     factors = padded_zeros(len(matrices), 2, terms, rank)
-    factors[..., :rank] = start
+    if settings.start == "random":
+        factors[..., :rank] = random.standard_normal((2, terms, rank)) / np.sqrt(rank)
+        return factors
+
+    eigenvalues, eigenvectors = top_eigenpairs(matrices, rank, random, blocks)
+    roots = np.sqrt(eigenvalues)
+    shared, projection = padded_zeros(2, terms, rank)
+    shared[:, : len(roots)], projection[:, : len(roots)] = (
+        eigenvectors * roots,
+        eigenvectors / roots,
+    )
+
+    def fill(rows: slice) -> None:
+        factors[:, :, rows] = shared[rows]
+        # People start from each period's own row: their mean would blend the jobs they have held.
+        if (own := slice(rows.start, min(rows.stop, people))).start < people:
+            for sides, matrix in zip(factors, matrices, strict=True):
+                sides[:, own] = multiply(matrix, own, projection)
+
+    blocks.run(fill, terms)
     return factors
 
 
 def top_eigenpairs(
     matrices: Sequence[csr_matrix], count: int, random: np.random.Generator, blocks: Blocks
 ) -> tuple[Floats, Floats]:
-    """The mean matrix's eigenpairs of largest magnitude, by randomised subspace iteration.
+    """Up to `count` of the mean matrix's largest positive eigenpairs, by subspace iteration.
 
     The mean itself is never built: it has several times the cells of any one period.
     """
-    image = padded_zeros(matrices[0].shape[0], count + _SPARE_COLUMNS)
+    image = padded_zeros(matrices[0].shape[0], int(count * _COLUMNS_PER_EIGENPAIR))
     random.standard_normal(dtype=np.float32, out=image)
     for _ in range(_POWER_ITERATIONS):
         basis = _orthonormal(image, blocks)
         image = _mean_times(matrices, basis, blocks)
     eigenvalues, mixtures = np.linalg.eigh((basis.T @ image).astype(np.float64))
-    top = np.argsort(-np.abs(eigenvalues), kind="stable")[:count]
+    top = np.flatnonzero(eigenvalues > np.sqrt(_NOISE) * np.abs(eigenvalues).max())[::-1][:count]
     return eigenvalues[top].astype(np.float32), basis @ mixtures[:, top].astype(np.float32)
 
 

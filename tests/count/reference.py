@@ -22,3 +22,36 @@ def ppmi(articles, window):
         for (a, b), count in count_pairs(articles, window).items()
     }
     return {pair: value for pair, value in pmi.items() if value > 0}
+
+
+def count_with_people(articles, counting, people):
+    """Terms are ids here, and those below `people` are people."""
+    pairs = count_pairs(articles, counting.window)
+    for terms in articles:
+        for i, person in enumerate(terms):
+            for j, other in enumerate(terms):
+                if person is not None and person < people and other is not None:
+                    pairs[person, other] += extra(j - i, counting)
+                    pairs[other, person] += extra(j - i, counting)
+    return +pairs
+
+
+def extra(offset, counting):
+    if -counting.window <= offset < 0:
+        return counting.title_weight - 1
+    return int(counting.window < abs(offset) <= counting.people_window)
+
+
+def smoothed_ppmi(articles, counting, people):
+    uses = Counter(term for terms in articles for term in terms if term is not None)
+    extras = sum(extra(offset, counting) for offset in range(-100, 101))
+    pmi = {}
+    for (a, b), count in count_with_people(articles, counting, people).items():
+        chance = uses[a] * uses[b] / uses.total()
+        if mentions := [uses[term] for term in (a, b) if term < people]:
+            prior = counting.prior + counting.prior_per_mention * sum(mentions)
+            expected = chance * (2 * counting.window + extras * len(mentions))
+            pmi[a, b] = math.log((count + prior) / (expected + prior))
+        else:
+            pmi[a, b] = math.log(count / chance) - math.log(counting.shift)
+    return {pair: value for pair, value in pmi.items() if value > 0}

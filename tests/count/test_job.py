@@ -10,8 +10,10 @@ from dpe_spark.count.job import ppmi_matrices
 from dpe_spark.count.tables import UNKNOWN
 from dpe_spark.count.terms import article_terms
 from dpe_spark.count.thresholds import default_min_count, thin_periods
+from dpe_spark.count.weighting import weighting_for
 from dpe_spark.errors import NotFoundError
-from dpe_spark.settings.choices import read_choices, settings_from
+from dpe_spark.settings.choices import read_choices
+from dpe_spark.settings.count import Counting
 from tests.count import reference
 from tests.lakes import CONF, build_lake
 
@@ -58,11 +60,14 @@ def test_the_whole_step_equals_a_double_loop(spark, tmp_path):
 
 @pytest.mark.parametrize(("partitions", "claimed_tokens"), [(1, [1, 1]), (7, [1e8, 1])])
 def test_any_partitioning_and_sharding_gives_the_same_matrix(spark, partitions, claimed_tokens):
+    counting, people = Counting(shift=7), 9
     chance = np.random.default_rng(0)
     articles = [(n % 2, chance.integers(UNKNOWN, 40, n, dtype=np.int32)) for n in range(40)]
     rows = [(period, bytearray(ids.tobytes())) for period, ids in articles]
     streams = spark.createDataFrame(rows, "period int, terms binary").repartition(partitions)
-    found = ppmi_matrices(streams, claimed_tokens, 40, settings_from(PAPER).counting).collect()
+    found = ppmi_matrices(
+        streams, claimed_tokens, 40, weighting_for(counting, 40, people)
+    ).collect()
 
     for period in (0, 1):
         own = [[None if i == UNKNOWN else i for i in ids] for p, ids in articles if p == period]
@@ -76,7 +81,7 @@ def test_any_partitioning_and_sharding_gives_the_same_matrix(spark, partitions, 
                 strict=True,
             )
         }
-        assert matrix == pytest.approx(reference.ppmi(own, 5), abs=1e-6)
+        assert matrix == pytest.approx(reference.smoothed_ppmi(own, counting, people), abs=1e-6)
 
 
 def test_a_mention_is_one_term_and_an_omitted_token_keeps_its_place():

@@ -7,11 +7,13 @@ from hypothesis import strategies as st
 
 from dpe_spark.count import pairs
 from dpe_spark.count.tables import UNKNOWN
-from tests.count.reference import count_pairs
+from dpe_spark.count.weighting import Weighting, weighting_for
+from dpe_spark.settings.count import Counting
+from tests.count.reference import count_with_people
 
 
-def counted(articles, terms, window, rows):
-    counts = pairs.PairCounts(terms, window, np.array(rows, np.int32))
+def counted(articles, terms, weighting, rows):
+    counts = pairs.PairCounts(terms, weighting, np.array(rows, np.int32))
     for article in articles:
         ids = np.array([UNKNOWN if term is None else term for term in article], np.int32)
         counts.add(ids, np.array([0, len(ids)]))
@@ -25,25 +27,32 @@ def counted(articles, terms, window, rows):
 @given(
     data=st.data(),
     terms=st.sampled_from([1, 3, 64, 130]),
-    window=st.integers(1, 6),
+    counting=st.builds(
+        Counting,
+        window=st.integers(1, 6),
+        people_window=st.integers(1, 25),
+        title_weight=st.integers(1, 4),
+    ),
     shards=st.integers(1, 4),
     chunk=st.sampled_from([1, 60, 10**6]),
 )
-def test_counts_equal_a_double_loop_in_any_shards_and_chunks(data, terms, window, shards, chunk):
+def test_counts_equal_a_double_loop_in_any_shards_and_chunks(data, terms, counting, shards, chunk):
+    people = data.draw(st.sampled_from([0, 1, terms // 2]))
+    weighting = weighting_for(counting, terms, people)
     term = st.none() | st.just(0) | st.integers(0, terms - 1)
     articles = data.draw(st.lists(st.lists(term, max_size=60), max_size=8))
     found = {}
     with patch.object(pairs, "CHUNK_TOKENS", chunk):
         for shard in range(shards):
-            found |= counted(articles, terms, window, range(shard, terms, shards))
-    assert found == count_pairs(articles, window)
+            found |= counted(articles, terms, weighting, range(shard, terms, shards))
+    assert found == count_with_people(articles, counting, people)
 
 
 def test_a_pair_of_the_last_ids_in_the_papers_vocabulary_survives_in_little_memory():
     terms = 52_528
-    counted([[0, 1]], 2, 5, range(2))  # compiling is not the kernel's memory
+    counted([[0, 1]], 2, Weighting(5), range(2))  # compiling is not the kernel's memory
     tracemalloc.start()
-    found = counted([[terms - 2, terms - 1]], terms, 5, range(terms))
+    found = counted([[terms - 2, terms - 1]], terms, Weighting(5), range(terms))
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert found == {(terms - 2, terms - 1): 1, (terms - 1, terms - 2): 1}

@@ -11,20 +11,20 @@ def random_matrices(periods, terms, density=0.2, seed=0):
     return [csr_matrix(y + y.T, dtype=np.float32) for y in upper]
 
 
-def objective(matrices, ties, settings, factors):
+def objective(matrices, ties, weights, factors):
     factors, total = factors.astype(float), 0
     for y, (u, v) in zip(matrices, factors, strict=True):
         total += np.sum((y.toarray() - u @ v.T) ** 2)
-        total += settings.gamma * np.sum((u - v) ** 2) + settings.lambda_ * np.sum(u**2 + v**2)
+        total += weights.gamma * np.sum((u - v) ** 2) + weights.lambda_ * np.sum(u**2 + v**2)
     return (total + np.sum(ties[:, None, :, None] * np.diff(factors, axis=0) ** 2)) / 2
 
 
-def step(matrices, ties, settings, factors, period, side):
+def step(matrices, ties, weights, factors, period, side):
     held = factors[period, 1 - side].astype(float)
-    targets = matrices[period].toarray() @ held + settings.gamma * held
+    targets = matrices[period].toarray() @ held + weights.gamma * held
     solved, gram = np.empty_like(held), held.T @ held
     for term, target in enumerate(targets):
-        diagonal = settings.gamma + settings.lambda_
+        diagonal = weights.gamma + weights.lambda_
         for other in {period - 1, period + 1} & set(range(len(factors))):
             tau = ties[min(period, other), term]
             diagonal, target = diagonal + tau, target + tau * factors[other, side, term]

@@ -64,17 +64,17 @@ def test_a_killed_run_resumes_and_ends_as_if_nothing_had_happened(tmp_path, monk
     expected_facts, expected = train(calm, counted(calm))
     count, epoch, started = counted(store), Solver.epoch, []
 
-    def killed_once_in_the_third(solver, number):
-        started.append(number)
-        if started == [0, 1, 2]:
+    def killed_once_in_the_third(solver, random):
+        started.append(random)
+        if len(started) == 3:
             raise KeyboardInterrupt
-        return epoch(solver, number)
+        return epoch(solver, random)
 
     monkeypatch.setattr(Solver, "epoch", killed_once_in_the_third)
     with pytest.raises(KeyboardInterrupt):
         train(store, count, checkpoint_seconds=0)
     facts, vectors = train(store, count, checkpoint_seconds=0)
-    assert started == [0, 1, 2, 2, 3]
+    assert len(started) == 3 + 2
     assert facts == expected_facts
     np.testing.assert_array_equal(vectors, expected)
 
