@@ -53,6 +53,8 @@ def ratios_above_one(
             column = columns[cell]
             by_chance = uses[term] * uses[column] / total
             is_person, is_with_person = term < weighting.people, column < weighting.people
+            if is_person and term == column:
+                continue  # it would say who they are, and nothing of what they do
             if is_person or is_with_person:
                 by_chance *= 2 * weighting.window + extra_weight * (is_person + is_with_person)
                 mentions = uses[term] * is_person + uses[column] * is_with_person

@@ -72,7 +72,8 @@ def test_a_person_is_absent_from_periods_that_do_not_mention_them(lake, sample_l
         lake.vector("Oriel Vantry", "2004")
     everyone = lake.neighbours("Nerys Quill", "2004", top=len(lake.terms))["term"].to_pylist()
     assert "Oriel Vantry" not in everyone
-    assert "Oriel Vantry" in lake.neighbours("Nerys Quill", "2005")["term"].to_pylist()
+    people = lake.neighbours("Nerys Quill", "2005", top=3, people_only=True)
+    assert "Oriel Vantry" in people["term"].to_pylist()
     errors = dpe("neighbours", "Oriel Vantry", "--lake", sample_lake)[2]
     assert "Absent from 2001, 2002, 2003, 2004." in errors
 

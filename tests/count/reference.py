@@ -47,6 +47,8 @@ def smoothed_ppmi(articles, counting, people):
     extras = sum(extra(offset, counting) for offset in range(-100, 101))
     pmi = {}
     for (a, b), count in count_with_people(articles, counting, people).items():
+        if a == b < people:
+            continue
         chance = uses[a] * uses[b] / uses.total()
         if mentions := [uses[term] for term in (a, b) if term < people]:
             prior = counting.prior + counting.prior_per_mention * sum(mentions)

@@ -33,6 +33,7 @@ def counted(store, matrices=MATRICES, words=WORDS):
         rows = {
             "period": [period] * len(words),
             "term_id": range(len(words)),
+            "uses": matrix.getnnz(axis=1),
             "columns": pack(matrix.indices, matrix.indptr),
             "values": pack(matrix.data, matrix.indptr),
         }
@@ -93,7 +94,7 @@ def test_training_stops_once_the_objective_settles(tmp_path):
 
 
 def test_a_model_is_turned_to_face_its_last_one_whatever_the_order_of_terms(tmp_path):
-    store, settled = Store(tmp_path), {"epochs": 150, "start": "random", "tau": 5}
+    store, settled = Store(tmp_path), {"epochs": 60, "start": "random", "tau": 5, "gamma": 20}
     _, first = train(store, counted(store), **settled)
     backwards = [matrix[::-1, ::-1].sorted_indices() for matrix in MATRICES]
     count = counted(store, backwards, WORDS[::-1])
