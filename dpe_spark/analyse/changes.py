@@ -1,7 +1,7 @@
 """Compare each of a person's periods with the one before it."""
 
-from collections.abc import Mapping
-from itertools import pairwise
+from collections.abc import Callable, Mapping
+from itertools import pairwise, zip_longest
 from typing import Any
 
 import numpy as np
@@ -10,7 +10,9 @@ from numpy.typing import NDArray
 
 from dpe_spark.analyse.distance import Comparison, Sample
 from dpe_spark.analyse.drift import Drift
-from dpe_spark.analyse.tables import COMPARISON
+from dpe_spark.analyse.tables import COMPARISON, SIGNIFICANT
+
+Row = dict[str, Any]
 
 _TERMS_LISTED = 8
 
@@ -23,15 +25,14 @@ def comparisons(term_id: int, samples: Mapping[int, Sample], drift: Drift) -> pa
         | _described(drift.compare(samples, since, period))
         for since, period in pairwise(periods)
     ]
-    for row, following in pairwise(rows):
-        is_undone = (
-            drift.compare(samples, row["since"], following["period"]).distance < following["score"]
-        )
-        row.setdefault("outcome", "one-off" if is_undone else "lasted")
-        if row["outcome"] == "one-off" and row["score"] > following["score"] / 2 > 0:
-            following["outcome"] = "return"
-    if rows:
-        rows[-1].setdefault("outcome", "too soon")
+
+    def distance(since: int, period: int) -> float:
+        return drift.compare(samples, since, period).distance
+
+    previous = None
+    for row, following in zip_longest(rows, rows[1:]):
+        row["outcome"] = _outcome(previous, row, following, distance)
+        previous = row
     return pa.Table.from_pylist(rows, COMPARISON)
 
 
@@ -43,7 +44,21 @@ def with_q_values(rows: pa.Table) -> pa.Table:
     return rows.append_column("q_value", [false_discovery_control(rows["p_value"].to_numpy())])
 
 
-def _described(comparison: Comparison) -> dict[str, Any]:
+def _outcome(
+    previous: Row | None, row: Row, following: Row | None, distance: Callable[[int, int], float]
+) -> str | None:
+    """A change lasted if the next period is nearer to the new coverage than to the old."""
+    if row["p_value"] >= SIGNIFICANT:
+        return None
+    if previous and previous["outcome"] == "one-off" and previous["score"] > row["score"] / 2:
+        return "return"
+    if not following:
+        return "too soon"
+    is_undone = distance(row["since"], following["period"]) < following["score"]
+    return "one-off" if is_undone else "lasted"
+
+
+def _described(comparison: Comparison) -> Row:
     score, margin = comparison.distance, comparison.margin()
     moved = np.flatnonzero(comparison.parts > 1e-9)
     moved = moved[np.argsort(-comparison.parts[moved], kind="stable")]

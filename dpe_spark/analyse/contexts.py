@@ -10,6 +10,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from dpe_spark.analyse.calendar import StoryUnit, stories
+from dpe_spark.analyse.pronouns import PERSON, votes
 from dpe_spark.analyse.tables import REACH
 from dpe_spark.count.tables import UNKNOWN
 from dpe_spark.lake.packing import pack, unpack
@@ -20,10 +21,13 @@ STEPS_AWAY = np.array([*range(-REACH, 0), *range(1, REACH + 1)])
 NEARNESS = 1 / np.abs(STEPS_AWAY)
 
 
-def context_rows(articles: pa.RecordBatch, people: int, unit: StoryUnit) -> pa.RecordBatch:
-    """Rows of `contexts`, from rows of `streams`."""
+def context_rows(
+    articles: pa.RecordBatch, kinds: NDArray[np.int8], unit: StoryUnit
+) -> pa.RecordBatch:
+    """Rows of `contexts`, from rows of `streams`. `kinds` is what `term_kinds` gives."""
     terms, offsets = unpack(articles["terms"], np.int32)
-    places = np.flatnonzero((terms != UNKNOWN) & (terms < people))
+    term_kinds = kinds[terms]
+    places = np.flatnonzero(term_kinds == PERSON)
     places = places[np.argsort(terms[places], kind="stable")]
     person, article = terms[places], np.searchsorted(offsets, places, side="right") - 1
 
@@ -33,10 +37,12 @@ def context_rows(articles: pa.RecordBatch, people: int, unit: StoryUnit) -> pa.R
     windows[outside | (windows == person[:, None])] = UNKNOWN
 
     firsts = run_starts(person, article)
+    leans = np.add.reduceat(votes(term_kinds, places, offsets[article + 1]), firsts)
     rows = articles.drop_columns("terms").append_column("story", stories(articles, unit))
     return (
         rows.take(article[firsts])
         .append_column("term_id", person[firsts])
+        .append_column("pronoun", np.sign(leans).astype(np.int8))
         .append_column("windows", pack(windows, np.append(firsts, len(places)) * 2 * REACH))
     )
 

@@ -20,7 +20,8 @@ from dpe_spark.analyse.distance import Floats
 from dpe_spark.analyse.drift import OUTLINES, PANEL, outlines, shared_drift
 from dpe_spark.analyse.meanings import cosine_distances, term_meanings
 from dpe_spark.analyse.namesakes import centred_on_usage, namesakes
-from dpe_spark.analyse.profiles import profiles, term_kinds
+from dpe_spark.analyse.profiles import profiles
+from dpe_spark.analyse.pronouns import term_kinds
 from dpe_spark.analyse.tables import (
     CHANGES,
     COMPARISON,
@@ -63,7 +64,7 @@ def run(context: StepContext) -> Facts:
     streams = context.read(STREAMS, count.id)
     days = _days_by_period(streams)
     unit = story_unit(days)
-    contexts = _contexts(streams, uses[:people], unit).persist(StorageLevel.DISK_ONLY)
+    contexts = _contexts(streams, uses[:people], kinds, unit).persist(StorageLevel.DISK_ONLY)
     try:
         context.write(CONTEXTS, contexts)
         contexts_alone = contexts.drop("article_id", "published")
@@ -71,7 +72,7 @@ def run(context: StepContext) -> Facts:
         flags = _collect(
             contexts_alone, lambda c: namesakes(c, weights, shared.value), NAMESAKES.schema
         )
-        counted = _each_person(contexts_alone, partial(profiles, kinds=kinds), PROFILES.schema)
+        counted = _each_person(contexts_alone, partial(profiles, people=people), PROFILES.schema)
         context.write(PROFILES, counted.sortWithinPartitions("period", "term_id"))
     finally:
         contexts.unpersist()
@@ -116,14 +117,16 @@ def _unfinished_period(context: StepContext, days: dict[int, list[int]]) -> str 
     return facts["periods"][last] if is_unfinished(recent, end_month) else None
 
 
-def _contexts(streams: DataFrame, mentions: NDArray[np.int64], unit: StoryUnit) -> DataFrame:
+def _contexts(
+    streams: DataFrame, mentions: NDArray[np.int64], kinds: NDArray[np.int8], unit: StoryUnit
+) -> DataFrame:
     """Rows of `contexts`. Each task gets a run of people, so that a query reads one file."""
     work = (mentions + _MENTIONS_PER_PERIOD * (mentions > 0)).sum(axis=1)
     tasks = task_count(streams.sparkSession, work.sum(), _MENTIONS_PER_TASK)
     task_of = (work.cumsum() - work) * tasks // work.sum()
 
     def routed(articles: pa.RecordBatch) -> pa.RecordBatch:
-        rows = context_rows(articles, len(task_of), unit)
+        rows = context_rows(articles, kinds, unit)
         return rows.append_column("task", task_of[rows["term_id"].to_numpy()])
 
     rows = map_batches(streams, routed, CONTEXTS.schema.append(pa.field("task", pa.int32())))

@@ -8,11 +8,12 @@ from dpe_spark.lake.store import TIMESTAMP, Table
 REACH = 10
 # In `period`, the whole archive.
 ALL_PERIODS = -1
+# The error rate of every test.
 SIGNIFICANT = 0.05
-PRONOUNS = {"he": ("he", "him", "his", "himself"), "she": ("she", "her", "hers", "herself")}
 
 # A row for each person and article, sorted by `term_id` and `period`. `windows` holds the int32
 # window of each mention in turn, with UNKNOWN beyond the article and for the person's own name.
+# `pronoun` is 1 if the article calls the person she, -1 if he, and 0 if that is not clear.
 CONTEXTS = Table(
     "contexts",
     pa.schema(
@@ -23,6 +24,7 @@ CONTEXTS = Table(
             "article_id": pa.string(),
             "published": TIMESTAMP,
             "section": pa.string(),
+            "pronoun": pa.int8(),
             "windows": pa.binary(),
         }
     ),

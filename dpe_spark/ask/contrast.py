@@ -9,7 +9,8 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 from scipy.sparse import csr_matrix
 
-from dpe_spark.analyse.tables import ALL_PERIODS, MEANINGS, PROFILES, PRONOUNS
+from dpe_spark.analyse.pronouns import PRONOUNS
+from dpe_spark.analyse.tables import ALL_PERIODS, MEANINGS, PROFILES
 from dpe_spark.ask.groups import pronouns, term_ids
 from dpe_spark.ask.model import Model
 from dpe_spark.ask.names import find_person

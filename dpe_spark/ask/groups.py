@@ -1,9 +1,7 @@
-"""Groups of people to contrast: from their pronouns, or from a user's list."""
+"""Groups of people to contrast: by their pronouns, or by a list of names."""
 
-import csv
 from collections import defaultdict
 from collections.abc import Iterable
-from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
@@ -12,14 +10,11 @@ import pyarrow.compute as pc
 from dpe_spark.analyse.tables import ALL_PERIODS, PROFILES
 from dpe_spark.ask.model import Model
 from dpe_spark.ask.names import find_person
-from dpe_spark.errors import InputError
 from dpe_spark.link.tables import PEOPLE
 from dpe_spark.text.folding import fold
 
 # A pronoun must lead the other by this ratio, and by two standard errors of an even split.
 _MIN_RATIO = 2
-_NAME_COLUMNS = ("person", "name", "person_id")
-_LINES_ABOVE_HEADER = 50
 
 
 def pronouns(model: Model) -> pa.Table:
@@ -71,48 +66,3 @@ def _bearers(model: Model, names: list[str]) -> defaultdict[str, set[str]]:
         for row in index.filter(pc.field("key").isin([*names, *map(fold, names)])).to_pylist():
             bearers[row["key"]].add(row["id"])
     return bearers
-
-
-def read_groups(path: Path) -> dict[str, list[str]]:
-    """The two groups of a CSV file with the columns `person` and `group`, as first listed."""
-    try:
-        lines = path.read_text("utf-8-sig").splitlines(keepends=True)
-        rows = list(_listed_people(path, lines))
-    except UnicodeDecodeError:
-        raise InputError(f"{path} is not UTF-8 text. Save it as CSV in UTF-8.") from None
-    except (OSError, csv.Error) as error:
-        raise InputError(f"Cannot read {path}: {error}") from None
-    labels: dict[str, str] = {}
-    groups: dict[str, list[str]] = {}
-    for person, group in rows:
-        groups.setdefault(labels.setdefault(group.casefold(), group), []).append(person)
-    if len(groups) != 2:
-        raise InputError(f"{path} must have two groups, and has {len(groups)}: {list(groups)[:9]}")
-    return groups
-
-
-def _listed_people(path: Path, lines: list[str]) -> Iterable[tuple[str, str]]:
-    start, delimiter, columns = _header(path, lines)
-    rows = csv.reader(lines[start:], delimiter=delimiter, skipinitialspace=True)
-    header = next(rows)
-    for cells in rows:
-        person, group = (cells[at].strip() if at < len(cells) else "" for at in columns)
-        if bool(person) != bool(group) or any(map(str.strip, cells[len(header) :])):
-            raise InputError(
-                f"Line {start + rows.line_num} of {path} must have one person and one group. "
-                "Put a name that holds a separator in quotation marks."
-            )
-        if person and cells != header:
-            yield person, group
-
-
-def _header(path: Path, lines: list[str]) -> tuple[int, str, tuple[int, int]]:
-    """Its line, its separator, and the places of the person and the group."""
-    for number, line in enumerate(lines[:_LINES_ABOVE_HEADER]):
-        for delimiter in ",;\t|":
-            cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
-            names = [cell.strip().casefold() for cell in cells]
-            person = next((name for name in _NAME_COLUMNS if name in names), None)
-            if person and "group" in names:
-                return number, delimiter, (names.index(person), names.index("group"))
-    raise InputError(f"{path} needs a header with the columns person and group.")

@@ -103,7 +103,8 @@ def contrast(
 
 def _known_members(opened: Lake, path: Path) -> dict[str, list[str]]:
     """A list drawn up without the archive at hand will name people whom it hardly mentions."""
-    from dpe_spark.ask.groups import read_groups, term_ids
+    from dpe_spark.ask.group_files import read_groups
+    from dpe_spark.ask.groups import term_ids
 
     groups = read_groups(path)
     listed = [name for names in groups.values() for name in names]

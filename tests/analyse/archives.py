@@ -6,6 +6,7 @@ import pyarrow as pa
 from dpe_spark.analyse.changes import comparisons, with_q_values
 from dpe_spark.analyse.contexts import ORDER, by_person, context_rows
 from dpe_spark.analyse.drift import outlines, shared_drift
+from dpe_spark.analyse.pronouns import term_kinds
 from dpe_spark.analyse.wording import period_samples
 from dpe_spark.lake.packing import pack
 
@@ -42,7 +43,7 @@ class Archive:
             "period": np.concatenate(self._periods),
             "terms": pack(terms, np.arange(len(terms) + 1) * 21),
         }
-        rows = context_rows(pa.record_batch(streams), PEOPLE, "week")
+        rows = context_rows(pa.record_batch(streams), term_kinds([""] * TERMS, PEOPLE), "week")
         return list(by_person([rows.sort_by([(column, "ascending") for column in ORDER])]))
 
     def changes(self):

@@ -81,10 +81,10 @@ def test_many_articles_on_one_story_are_not_a_change():
 
 def test_a_change_that_is_undone_is_a_one_off_and_its_undoing_a_return():
     archive = Archive()
-    for year, field in enumerate([FOOTBALL, PLAGUE, FOOTBALL, PARLIAMENT, PARLIAMENT]):
+    for year, field in enumerate([FOOTBALL, PLAGUE, FOOTBALL, PARLIAMENT, PARLIAMENT, FOOTBALL]):
         archive.cover(TOLLIVER, year, 40, [field])
     outcomes = {row["period"]: row["outcome"] for row in archive.changes()}
-    assert outcomes == {1: "one-off", 2: "return", 3: "lasted", 4: "too soon"}
+    assert outcomes == {1: "one-off", 2: "return", 3: "lasted", 4: None, 5: "too soon"}
 
 
 def test_absent_and_thin_years_are_passed_over():

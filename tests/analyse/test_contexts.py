@@ -8,11 +8,13 @@ from hypothesis import strategies as st
 
 from dpe_spark.analyse.calendar import is_unfinished, stories, story_unit
 from dpe_spark.analyse.contexts import by_person, context_rows
-from dpe_spark.analyse.profiles import profiles, term_kinds
+from dpe_spark.analyse.profiles import profiles
+from dpe_spark.analyse.pronouns import term_kinds
 from dpe_spark.analyse.tables import ALL_PERIODS, REACH
 from dpe_spark.count.tables import STREAMS, UNKNOWN
 
 PEOPLE = 3
+KINDS = term_kinds(["Ada", "Bo", "Cy", "said", "she", "his", *"abcdefg"], PEOPLE)
 
 
 def streams(articles, first=datetime(2001, 1, 1, tzinfo=UTC)):
@@ -43,7 +45,7 @@ def test_windows_stay_in_their_article_and_leave_the_name_out(articles, batch_si
                 window = padded[at : at + REACH] + padded[at + REACH + 1 : at + 2 * REACH + 1]
                 expected.setdefault(person, {}).setdefault(str(number), []).append(window)
 
-    rows = pa.table(context_rows(streams(articles), PEOPLE, "week"))
+    rows = pa.table(context_rows(streams(articles), KINDS, "week"))
     found = {
         person.term_id: {
             article: person.windows[person.offsets[n] : person.offsets[n + 1]].tolist()
@@ -55,10 +57,19 @@ def test_windows_stay_in_their_article_and_leave_the_name_out(articles, batch_si
 
 
 def test_a_pronoun_counts_once_an_article_and_not_past_another_name():
-    terms = ["Ada", "Bo", "Cy", "said", "she", "his"]
-    articles = [[0, 3, 4, 0, 4], [0, 5], [0, 1, 5], [0, UNKNOWN, 5], [4, 0], [0, 4, 5]]
-    ada = next(by_person([context_rows(streams(articles), PEOPLE, "week")]))
-    overall = profiles(ada, term_kinds(terms, PEOPLE)).to_pylist()[0]
+    articles = [
+        [0, 3, 4, 0, 4],
+        [0, 5],
+        [0, 1, 5],
+        [0, UNKNOWN, 5],
+        [4, 0],
+        [4],
+        [0, 4, 5],
+        [0, *[3] * 40, 5],
+        [0],
+    ]
+    ada = next(by_person([context_rows(streams(articles), KINDS, "week")]))
+    overall = profiles(ada, PEOPLE).to_pylist()[0]
     assert (overall["period"], overall["she"], overall["he"]) == (ALL_PERIODS, 2, 1)
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from dpe_spark.ask.groups import read_groups
+from dpe_spark.ask.group_files import read_groups
 from dpe_spark.errors import InputError
 
 
@@ -23,12 +23,12 @@ def test_a_file_gives_the_same_groups_however_it_was_saved(tmp_path, text):
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
-        (b"", "header"),
-        (b"Ivo Quill,sport\n", "header"),
+        (b"", "has 0"),
+        (b"Ivo Quill,sport\n", "needs the columns"),
         (b"person,group\nIvo Quill,sport\n", "two groups, and has 1"),
         (b"person,group\nA,x\nB,y\nC,z\n", "two groups, and has 3"),
-        (b"person,group\nA,x\nB\n", "Line 3"),
-        (b"person,group\nQuill, Ivo,x\n", "Line 2"),
+        (b"person,group\nA,x\nB\n", "line 3 has no group"),
+        (b"person,group\nQuill, Ivo,x\n", "line 2 has more cells"),
         ("person,group\nZoë,x".encode("latin-1"), "UTF-8"),
         (None, "Cannot read"),
     ],
