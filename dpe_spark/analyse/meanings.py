@@ -18,7 +18,7 @@ def unit_rows(vectors: Floats) -> Floats:
 
 
 def vector_rows(rows: pa.Table | pa.RecordBatch) -> NDArray[np.float32]:
-    return unpack(rows["vector"], np.float32)[0].reshape(len(rows), -1)
+    return unpack(rows["vector"], np.float32)[0].reshape(len(rows), -1 if len(rows) else 0)
 
 
 def term_meanings(periods: Iterable[pa.Table], terms: int) -> NDArray[np.float32]:

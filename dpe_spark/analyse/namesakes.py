@@ -17,8 +17,8 @@ from dpe_spark.analyse.wording import article_vectors, story_means
 Group = NDArray[np.bool_]
 
 MIN_ARTICLES, _MOST_ARTICLES = 20, 1000
-_MIN_SHARE = 0.15
-_MIN_SEPARATION = 0.125
+_MIN_SHARE = 0.1
+_MIN_SEPARATION = 0.04
 _TIME_SLICES, _MIN_OVERLAP = 10, 0.25
 _WORDS_LISTED = 6
 
@@ -78,13 +78,14 @@ def _separation(vectors: Floats, first: Group, stories: NDArray[np.int32]) -> fl
     """The mean cosine within the groups, less three times that between them.
 
     One person's topics still share a title and associates, so what groups lack in common tells
-    more than what each has. Two articles of one story are never compared.
+    more than what each has. Two articles of one story are never compared, and the last term is
+    for what clustering gains from few articles by chance.
     """
     groups = np.stack([first, ~first]).astype(float)
     apart = stories[:, None] != stories
     pairs = groups @ apart @ groups.T
     cosines = groups @ (apart * (vectors @ vectors.T)) @ groups.T / pairs.clip(1)
-    return float(cosines.trace() / 2 - 3 * cosines[0, 1])
+    return float(cosines.trace() / 2 - 3 * cosines[0, 1] - len(vectors) ** -0.5)
 
 
 def _halves_agree(coverage: Coverage, weights: Floats, meanings: NDArray[np.float32]) -> bool:

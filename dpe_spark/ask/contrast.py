@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 from scipy.sparse import csr_matrix
 
+from dpe_spark.analyse.meanings import vector_rows
 from dpe_spark.analyse.pronouns import PRONOUNS
 from dpe_spark.analyse.tables import ALL_PERIODS, MEANINGS, PROFILES
 from dpe_spark.ask.groups import pronouns, term_ids
@@ -48,9 +49,9 @@ def contrast(
         )
     found = significant_words(first, second)
     is_first = found.rates[0] > found.rates[1]
-    clusters = np.empty_like(found.words)
+    clusters, vectors = np.empty_like(found.words), _meanings(model, found.words)
     for side in (is_first, ~is_first):
-        clusters[side] = _cluster_heads(model, found.words[side])
+        clusters[side] = found.words[side][cluster_heads(vectors[side])]
     rows = pa.table(
         {
             "term": terms.take(found.words),
@@ -98,19 +99,24 @@ def word_counts(
     return counts[counts.getnnz(axis=1) > 0]
 
 
-def _cluster_heads(model: Model, words: NDArray[np.intp]) -> NDArray[np.intp]:
-    """For each word, the most central word of its cluster. `words` must be rising."""
-    if len(words) < 2:
-        return words
+def _meanings(model: Model, words: NDArray[np.intp]) -> NDArray[np.float32]:
+    """A row for each of the words, which must be rising."""
+    where = pc.field("term_id").isin(words)
+    rows = model.store.read(MEANINGS, model.build("analyse").id, where=where)
+    return vector_rows(rows.sort_by("term_id"))
+
+
+def cluster_heads(vectors: NDArray[np.float32]) -> NDArray[np.intp]:
+    """For each unit vector, the most central one of its cluster."""
+    if len(vectors) < 2:
+        return np.arange(len(vectors))
+    # Slow to import, and often there is nothing to cluster.
     from scipy.cluster.hierarchy import fcluster, linkage
 
-    where = pc.field("term_id").isin(words)
-    rows = model.store.read(MEANINGS, model.build("analyse").id, where=where).sort_by("term_id")
-    vectors = unpack(rows["vector"], np.float32)[0].reshape(len(rows), -1)
     cosines = (vectors @ vectors.T).astype(float)
-    tree = linkage((1 - cosines[np.triu_indices(len(words), 1)]).clip(0), "average")
+    tree = linkage((1 - cosines[np.triu_indices(len(vectors), 1)]).clip(0), "average")
     labels = fcluster(tree, 1 - _MIN_COSINE, "distance")
     together = labels[:, None] == labels
     # Rounded, so that of two equally central words the commoner is the head on any machine.
     centrality = (cosines * together).sum(axis=1).round(3)
-    return words[np.where(together, centrality, -np.inf).argmax(axis=1)]
+    return np.where(together, centrality, -np.inf).argmax(axis=1)
