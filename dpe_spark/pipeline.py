@@ -63,11 +63,13 @@ def run_steps(
 
 
 def _inherited(journal: Journal, model: str, first_step: str) -> Choices:
-    """A lake keeps its tagger and time zone, and one step builds on the model's earlier ones."""
+    """A lake keeps its tagger and time zone, and a model its overrides and its earlier steps."""
     inherited: Choices = {}
     earlier_steps = STEPS[1 : STEPS.index(first_step)]
     if earlier_steps and (last := journal.last_run(model=model, step=earlier_steps[-1])):
         inherited = {key: last.settings[key] for s in earlier_steps for key in STEP_SETTINGS[s]}
+    if "linking" not in inherited and (last := journal.last_run(model=model, step="link")):
+        inherited["linking"] = {"overrides": last.settings["linking"].get("overrides", "")}
     if last := journal.last_run():
         inherited |= {key: last.settings[key] for key in _KEPT_BY_THE_LAKE}
     return inherited

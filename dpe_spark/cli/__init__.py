@@ -9,6 +9,7 @@ from dpe_spark.cli import (  # noqa: F401
     ask,
     download,
     evaluate,
+    linking,
     findings,
     role,
     sample,

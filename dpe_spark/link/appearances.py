@@ -1,33 +1,37 @@
 """Gather an article's spans into appearances, and spread the decisions back over the spans."""
 
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.typing import NDArray
 
 from dpe_spark.link.channels import APPEARANCES, KEPT_SPANS
-from dpe_spark.link.columns import distinct, hashes, run_starts, with_columns
+from dpe_spark.link.columns import distinct, hashes, places, run_starts, totals, with_columns
 from dpe_spark.link.flow import Sent
 
 
 def gather(articles: pa.Table, spans: pa.Table, block: Callable[[str], str]) -> Sent:
     """Appearances are numbered within this task, which is also the one that gets them back."""
-    (names, name), (_, text), (_, rule) = (distinct(spans[c]) for c in ("name", "text", "rule"))
-    keys = [spans["sex"].to_numpy(), rule, name, text, places(articles, spans)]
-    order = pc.sort_indices(
-        pa.table(keys, list("abcde")), [(key, "ascending") for key in "edcba"]
-    ).to_numpy()
+    names, name = distinct(spans["name"])
+    article = places(articles, spans)
+    reading = {column: distinct(spans[column])[1] for column in ("form", "sex", "rule")}
+    keys = [name, *reading.values(), article]
+    order = np.lexsort(keys)
     begins = run_starts(*(key[order] for key in keys))
     first, appearance = order[begins], np.empty(len(order), np.int32)
     appearance[order] = np.cumsum(begins) - 1
 
-    about = articles.take(keys[-1][first])
+    about, counts = articles.take(article[first]), np.bincount(appearance)
+    blocks = hashes([block(name) for name in names])[name[first]]
     appearances = with_columns(
         spans.take(first),
         appearance=appearance[first],
-        mentions=np.bincount(appearance),
-        block=hashes([block(name) for name in names])[name[first]],
+        mentions=counts,
+        block=blocks,
+        company=_company(article[first], blocks, counts),
         **{column: about[column] for column in ("month", "day", "section", "splits")},
     )
     return {APPEARANCES: appearances, KEPT_SPANS: with_columns(spans, appearance=appearance)}
@@ -53,6 +57,12 @@ def mentions(articles: pa.Table, spans: pa.Table, links: pa.Table) -> pa.Table:
     return rows.take(pc.sort_indices(pa.table(ranks), [(key, "ascending") for key in ranks]))
 
 
-def places(articles: pa.Table, rows: pa.Table) -> np.typing.NDArray[np.int32]:
-    """Where each row's article is in `articles`."""
-    return np.asarray(pc.index_in(rows["article"], articles["article"].combine_chunks()))
+def _company(article: NDArray[np.int32], block: NDArray[np.uint64], mentions: Any) -> Any:
+    """For each appearance, the most mentioned block in its article but its own."""
+    rows = pa.table({"article": article, "block": block, "mentions": mentions})
+    order = [("article", "ascending"), ("mentions", "descending"), ("block", "ascending")]
+    ranked = totals(rows, ["article", "block"], "mentions").sort_by(order)
+    owners, blocks = (np.append(ranked[c].to_numpy(), np.uint8(0)) for c in ("article", "block"))
+    best = np.searchsorted(owners[:-1], article)
+    best += blocks[best] == block
+    return np.where(owners[best] == article, blocks[best], 0)

@@ -1,7 +1,7 @@
 """Work on Arrow columns once for each distinct value, and name strings by stable hashes."""
 
 from collections.abc import Callable, Sequence
-from typing import Any, TypeVar
+from typing import Any
 
 import numba
 import numpy as np
@@ -12,7 +12,6 @@ from numpy.typing import NDArray
 from dpe_spark.lake.packing import unpack
 
 Column = pa.Array | pa.ChunkedArray
-Item = TypeVar("Item")
 
 
 def distinct(column: Column) -> tuple[list[Any], NDArray[np.int32]]:
@@ -41,10 +40,33 @@ def with_columns(table: pa.Table, **columns: Any) -> pa.Table:
     return pa.table(dict(zip(table.column_names, table.columns, strict=True)) | columns)
 
 
-def totals(table: pa.Table, keys: Sequence[str], column: str) -> pa.Table:
-    """Sum one column over the rows that share the keys."""
-    summed = table.group_by(keys, use_threads=False).aggregate([(column, "sum")])
-    return summed.rename_columns({f"{column}_sum": column})
+def totals(table: pa.Table, keys: Sequence[str], *columns: str) -> pa.Table:
+    """One row for each value of the keys, with the sums of the columns."""
+    summed = table.group_by(keys, use_threads=False).aggregate([(c, "sum") for c in columns])
+    return summed.rename_columns({f"{column}_sum": column for column in columns})
+
+
+def total_for(keys: Any, table: pa.Table, key: str, column: str) -> NDArray[np.int64]:
+    """The sum of a column over the table's rows with each of the keys."""
+    summed = totals(table, [key], column)
+    found = pc.index_in(keys, summed[key].combine_chunks())
+    return np.asarray(summed[column].take(found).fill_null(0))
+
+
+def places(articles: pa.Table, rows: pa.Table) -> NDArray[np.int32]:
+    """Where each row's article is in `articles`."""
+    return np.asarray(pc.index_in(rows["article"], articles["article"].combine_chunks()))
+
+
+def replaced(table: pa.Table, rows: NDArray[np.bool_], **columns: Any) -> pa.Table:
+    """Give some rows new values in columns of strings."""
+    mask = pa.array(rows)
+    changed = {
+        name: pc.if_else(mask, new if isinstance(new, Column) else pa.scalar(new, "string"), old)
+        for name, new in columns.items()
+        for old in [table[name]]
+    }
+    return with_columns(table, **changed)
 
 
 def run_starts(*keys: NDArray[Any]) -> NDArray[np.bool_]:

@@ -11,28 +11,45 @@ from dpe_spark.lake.frames import task_count
 from dpe_spark.lake.journal import Facts
 from dpe_spark.link import appearances, people
 from dpe_spark.link.articles import TAGGED
-from dpe_spark.link.channels import ARTICLES, KEPT_SPANS, LINKS, USES
-from dpe_spark.link.linker import Linker
+from dpe_spark.link.channels import ARTICLES, FINAL_OMISSIONS, KEPT_SPANS, LINKS, USES
+from dpe_spark.link.linker import READ, Linker
+from dpe_spark.link.overrides import read_overrides
 from dpe_spark.link.parcels import SparkFlow
-from dpe_spark.link.tables import MENTIONS, PEOPLE
+from dpe_spark.link.rules import Omission
+from dpe_spark.link.tables import MENTIONS, OMISSIONS, PEOPLE
+from dpe_spark.settings import Settings
 from dpe_spark.tag.job import tagged_articles
+from dpe_spark.tag.slices import bounded_slices
 
 # About 750,000 mentions and two million sentences.
 _CHARACTERS_PER_TASK = 250_000_000
 
 
+def fingerprint(settings: Settings) -> str:
+    return read_overrides(settings.linking.overrides).model_dump_json()
+
+
 def run(context: StepContext) -> Facts:
-    if context.settings.linking.rules == "none":
+    settings = context.settings.linking
+    if settings.rules == "none":
         return {"mentions": 0, "linked": 0, "people": 0}
-    linker = Linker()
+    linker = Linker(settings, read_overrides(settings.overrides))
     characters = context.builds["ingest"].facts["characters"]
     with closing(SparkFlow(task_count(context.spark, characters, _CHARACTERS_PER_TASK))) as flow:
-        flow.start(_tagged_texts(context), linker.read, linker.outputs)
+        flow.start(
+            _tagged_texts(context), lambda rows: map(linker.read, bounded_slices(rows)), READ
+        )
         for stage in linker.stages():
             flow.run(stage)
-        mentions = flow.finish(appearances.mentions, (ARTICLES, KEPT_SPANS, LINKS), MENTIONS.schema)
-        context.write(MENTIONS, mentions)
-        context.write(PEOPLE, flow.finish(people.people, (USES,), PEOPLE.schema))
+        outputs = {
+            MENTIONS: flow.finish(
+                appearances.mentions, (ARTICLES, KEPT_SPANS, LINKS), MENTIONS.schema
+            ),
+            PEOPLE: flow.finish(people.people, (USES,), PEOPLE.schema),
+            OMISSIONS: flow.finish(lambda rows: rows, (FINAL_OMISSIONS,), OMISSIONS.schema),
+        }
+        for table, rows in outputs.items():
+            context.write(table, rows)
     return _facts(context)
 
 
@@ -43,11 +60,26 @@ def _tagged_texts(context: StepContext) -> DataFrame:
 
 
 def _facts(context: StepContext) -> Facts:
-    mentions = context.read(MENTIONS, context.build)
-    rules = mentions.groupBy("rule").agg(F.count("*"), F.count("person_id")).collect()
+    """Counted from what was written, in one action."""
+    by_rule = context.read(MENTIONS, context.build).groupBy("rule")
+    by_reason = context.read(OMISSIONS, context.build).groupBy("reason")
+    articles = F.when(F.col("reason") == Omission.DUPLICATE.value, F.count_distinct("article_id"))
+    counts = by_rule.agg(F.count("*"), F.count("person_id")).union(
+        by_reason.agg(articles.otherwise(F.count("*")), F.sum(F.col("end") - F.col("start")))
+    )
+    rules = {rule: (count, part) for rule, count, part in sorted(counts.collect())}
+    duplicates, passages, credits = (
+        rules.pop(reason, (0, 0))
+        for reason in (Omission.DUPLICATE, Omission.REPEATED, Omission.CREDIT)
+    )
     return {
-        "mentions": sum(count for _, count, _ in rules),
-        "linked": sum(linked for _, _, linked in rules),
+        "mentions": sum(count for count, _ in rules.values()),
+        "linked": sum(linked for _, linked in rules.values()),
         "people": context.store.dataset(PEOPLE, context.build).count_rows(),
-        "mentions_by_rule": {rule: count for rule, count, _ in sorted(rules)},
+        "mentions_by_rule": {rule: count for rule, (count, _) in rules.items()},
+        "duplicate_articles": duplicates[0],
+        "duplicate_characters": duplicates[1],
+        "repeated_passages": passages[0],
+        "repeated_characters": passages[1],
+        "credits": credits[0],
     }

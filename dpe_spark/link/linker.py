@@ -1,51 +1,91 @@
-"""The stages of linking, in order."""
+"""The stages of linking, in order. Spark and `find_people` run the same ones."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import partial
+from types import ModuleType
 
 import pyarrow as pa
-import pyarrow.compute as pc
 
-from dpe_spark.link import appearances, paper, people
+from dpe_spark.link import appearances, evidence, paper, people, reading, repeats
 from dpe_spark.link.articles import Batch
 from dpe_spark.link.channels import (
     APPEARANCES,
     ARTICLES,
     BEARERS,
+    CAPITALS,
+    ECHOES,
+    FINAL_OMISSIONS,
     KEPT_SPANS,
     LINKS,
+    OMITTED,
+    PASSAGES,
     QUESTIONS,
     SPANS,
     USES,
 )
 from dpe_spark.link.flow import Sent, Stage
-from dpe_spark.link.rules import Rule
+from dpe_spark.link.overrides import Overrides
+from dpe_spark.settings.link import Linking
+
+READ = (ARTICLES, SPANS, CAPITALS, PASSAGES, OMITTED, ECHOES)
+"""The channels that reading the texts may feed."""
 
 
 @dataclass(frozen=True)
 class Linker:
-    outputs = (ARTICLES, SPANS)
+    settings: Linking = field(default_factory=Linking)
+    overrides: Overrides = field(default_factory=Overrides)
+    omit_repeats: bool = True
 
     def read(self, rows: pa.RecordBatch) -> Sent:
+        """The one look at a batch of TAGGED articles."""
         batch = Batch(rows)
-        return {ARTICLES: batch.notes(pa.repeat("", len(rows))), **paper.read(batch)}
+        found = paper.read(batch) if self._by_paper else reading.read(batch)
+        return {ARTICLES: batch.notes(self.overrides.splits_of(rows)), **found}
 
     def stages(self) -> list[Stage]:
+        compare = Stage(partial(repeats.compare, self.settings), (PASSAGES,), (OMITTED, ECHOES))
         return [
-            Stage(self._gather, (ARTICLES, SPANS), (APPEARANCES, KEPT_SPANS)),
-            Stage(self._identify, (APPEARANCES,), (LINKS, USES, QUESTIONS, BEARERS)),
-            Stage(self._resolve, (QUESTIONS, BEARERS), (LINKS, USES)),
+            *([compare] if self.omit_repeats and not self._by_paper else []),
+            Stage(
+                self._gather,
+                (ARTICLES, SPANS, OMITTED, ECHOES),
+                (APPEARANCES, KEPT_SPANS, FINAL_OMISSIONS),
+            ),
+            Stage(self._identify, (APPEARANCES, CAPITALS), (LINKS, USES, QUESTIONS, BEARERS)),
+            Stage(self._resolve, (QUESTIONS, BEARERS, CAPITALS), (LINKS, USES)),
         ]
 
-    def _gather(self, articles: pa.Table, spans: pa.Table) -> Sent:
-        return appearances.gather(articles, spans, paper.block)
+    @property
+    def _by_paper(self) -> bool:
+        return self.settings.rules == "paper"
 
-    def _identify(self, rows: pa.Table) -> Sent:
-        settled, left = paper.identify(rows)
-        return {**people.settle(settled, _forms), **left}
+    @property
+    def _rules(self) -> ModuleType:
+        return paper if self._by_paper else evidence
 
-    def _resolve(self, questions: pa.Table, bearers: pa.Table) -> Sent:
-        return people.settle(paper.resolve(questions, bearers), _forms)
+    def _gather(
+        self, articles: pa.Table, spans: pa.Table, omitted: pa.Table, echoes: pa.Table
+    ) -> Sent:
+        omissions = repeats.omissions(articles, omitted, echoes)
+        spans = repeats.outside(articles, spans, omissions)
+        return {
+            FINAL_OMISSIONS: omissions,
+            **appearances.gather(articles, spans, self._rules.block),
+        }
 
+    def _identify(self, rows: pa.Table, capitals: pa.Table) -> Sent:
+        if self._by_paper:
+            rows = paper.identify(rows)
+        else:
+            rows = evidence.identify(self.settings, rows, capitals)
+        settled, asked = self._rules.ask(self.overrides.correct(rows))
+        return {**self._settle(settled), **asked}
 
-def _forms(rows: pa.Table) -> pa.Array:
-    return pc.if_else(pc.equal(rows["rule"], Rule.MONTH.value), None, rows["name"])
+    def _resolve(self, questions: pa.Table, bearers: pa.Table, capitals: pa.Table) -> Sent:
+        if self._by_paper:
+            return self._settle(paper.resolve(questions, bearers))
+        return self._settle(evidence.resolve(self.settings, questions, bearers, capitals))
+
+    def _settle(self, rows: pa.Table) -> Sent:
+        return people.settle(self.overrides.label(self._rules.forms(rows)))

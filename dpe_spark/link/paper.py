@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 
 from dpe_spark.link.articles import Batch
 from dpe_spark.link.channels import BEARERS, QUESTIONS, SPANS
-from dpe_spark.link.columns import hashes, mapped, totals, where, with_columns
+from dpe_spark.link.columns import among, hashes, mapped, totals, where, with_columns
 from dpe_spark.link.flow import Sent
 from dpe_spark.link.rules import Rule
 
@@ -30,29 +30,36 @@ def read(batch: Batch) -> Sent:
             earlier[name := " ".join(text.split())] = words
         names.append(name)
     spans = {"article": batch.keys[rows], "start": starts, "end": ends, "text": texts}
-    return {SPANS: pa.table(spans | {"name": names, "rule": rules, "sex": np.zeros_like(rows)})}
+    reading = {"form": names, "name": names, "rule": rules, "sex": np.zeros_like(rows)}
+    return {SPANS: pa.table(spans | reading)}
+
+
+def _is_short(name: str) -> bool:
+    words = name.split()
+    return len(words) == 1 or words[0] in _TITLES
 
 
 def block(name: str) -> str:
     return name
 
 
-def is_short(name: str) -> bool:
-    words = name.split()
-    return len(words) == 1 or words[0] in _TITLES
+def identify(appearances: pa.Table) -> pa.Table:
+    """Equal names are one person."""
+    return with_columns(appearances, person=appearances["name"])
 
 
-def identify(appearances: pa.Table) -> tuple[pa.Table, Sent]:
-    """Equal names are one person. Gives the appearances that this settles, and what it leaves."""
-    rows = with_columns(appearances, person=appearances["name"])
-    short = where(rows["name"], is_short)
+def ask(rows: pa.Table) -> tuple[pa.Table, Sent]:
+    """The appearances that are settled, and the questions that the others raise."""
+    short = where(rows["name"], _is_short) & ~among(rows["rule"], [Rule.OVERRIDE, Rule.NO_PERSON])
     settled, questions = rows.filter(~short), rows.filter(short)
     asked = mapped(questions["name"], lambda name: name.split()[-1], pa.string())
 
-    monthly = totals(settled, ["person", "month"], "mentions")
-    words = mapped(monthly["person"], lambda name: sorted(set(name.split())), pa.list_(pa.string()))
+    monthly = totals(
+        settled.filter(settled["person"].is_valid()), ["name", "person", "month"], "mentions"
+    )
+    words = mapped(monthly["name"], lambda name: sorted(set(name.split())), pa.list_(pa.string()))
     bearers = with_columns(monthly.take(pc.list_parent_indices(words)), word=words.flatten())
-    unused = dict.fromkeys(["day", "section", "sex"], pa.nulls(len(bearers)))
+    unused = dict.fromkeys(["day", "section", "sex", "articles"], pa.nulls(len(bearers)))
     return settled, {
         QUESTIONS: with_columns(questions, word=asked, block=hashes(asked)),
         BEARERS: with_columns(bearers, block=hashes(bearers["word"]), **unused),
@@ -76,3 +83,10 @@ def resolve(questions: pa.Table, bearers: pa.Table) -> pa.Table:
         person=pc.coalesce(found, questions["person"]),
         rule=pc.if_else(found.is_valid(), Rule.MONTH.value, questions["rule"]),
     )
+
+
+def forms(rows: pa.Table) -> pa.Table:
+    """A person has the one name, unless an override gave them more."""
+    by_month = among(rows["rule"], [Rule.MONTH])
+    form = pc.if_else(by_month, rows["person"], rows["name"])
+    return with_columns(rows, form=form, in_full=rows["mentions"].to_numpy() * ~by_month)

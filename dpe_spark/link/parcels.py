@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import reduce
+from itertools import chain
 
 import numpy as np
 import pyarrow as pa
@@ -26,11 +27,11 @@ class SparkFlow:
     def start(
         self,
         frame: DataFrame,
-        function: Callable[[pa.RecordBatch], Sent],
+        function: Callable[[pa.RecordBatch], Iterable[Sent]],
         outputs: Sequence[Channel],
     ) -> None:
         """Feed the flow with what a function makes of each batch."""
-        self._send(frame, lambda batches: map(function, batches), outputs)
+        self._send(frame, lambda batches: chain.from_iterable(map(function, batches)), outputs)
 
     def run(self, stage: Stage) -> None:
         self._send(

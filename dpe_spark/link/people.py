@@ -1,10 +1,10 @@
 """Give people their ids, and sum their mentions up."""
 
-from collections.abc import Callable
-
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 import xxhash
+from numpy.typing import NDArray
 
 from dpe_spark.link.channels import LINKS, USES
 from dpe_spark.link.columns import distinct, hashes, mapped, run_starts, totals, with_columns
@@ -16,13 +16,21 @@ def person_id(person: str | None) -> str | None:
     return person and xxhash.xxh3_64_hexdigest(person.encode())
 
 
-def settle(rows: pa.Table, forms: Callable[[pa.Table], pa.Array]) -> Sent:
-    """Send on appearances whose `person` and `rule` are final."""
-    rows = with_columns(rows, person_id=mapped(rows["person"], person_id, pa.string()))
+def settle(rows: pa.Table) -> Sent:
+    """Send on appearances whose `person`, `label` and `rule` are final.
+
+    `form` is what to find the person by, and `in_full` counts the mentions that spell it out.
+    """
+    labelled = pc.binary_join_element_wise(rows["person"], rows["label"], "")
+    rows = with_columns(rows, person_id=mapped(labelled, person_id, pa.string()))
     linked = rows.filter(rows["person_id"].is_valid())
-    uses = totals(
-        with_columns(linked, form=forms(linked)), ["person_id", "form", "month"], "mentions"
-    )
+    uses = totals(linked, ["person_id", "form", "label", "month"], "mentions", "in_full")
+
+    # Someone split off is shown with their label, and found with it or without.
+    split = uses.filter(pc.not_equal(uses["label"], ""))
+    uncounted = dict.fromkeys(["mentions", "in_full"], np.zeros(len(split), np.int64))
+    shown = pc.binary_join_element_wise(uses["form"], uses["label"], "")
+    uses = pa.concat_tables([with_columns(uses, form=shown), with_columns(split, **uncounted)])
     return {LINKS: rows, USES: with_columns(uses, owner=hashes(uses["person_id"]))}
 
 
@@ -32,17 +40,17 @@ def people(uses: pa.Table) -> pa.Table:
     monthly = monthly.sort_by([("person_id", "ascending"), ("month", "ascending")])
     month_offsets, counts = _offsets(monthly), monthly["mentions"].to_numpy()
 
-    forms = totals(uses.filter(uses["form"].is_valid()), ["person_id", "form"], "mentions")
+    forms = totals(uses, ["person_id", "form"], "in_full")
     # Of equally common forms, the last in order is the one with fewest capitals and most accents.
-    order = [("person_id", "ascending"), ("mentions", "descending"), ("form", "descending")]
+    order = [("person_id", "ascending"), ("in_full", "descending"), ("form", "descending")]
     forms = forms.sort_by(order)
     keys = pa.table(
         {"person_id": forms["person_id"], "key": mapped(forms["form"], fold, pa.string())}
     )
-    keys = keys.group_by(keys.column_names, use_threads=False).aggregate([])
+    keys = totals(keys, keys.column_names)
     keys = keys.sort_by([("person_id", "ascending"), ("key", "ascending")])
 
-    def lists(offsets: np.typing.NDArray[np.int32], values: pa.ChunkedArray) -> pa.Array:
+    def lists(offsets: NDArray[np.int32], values: pa.ChunkedArray) -> pa.Array:
         return pa.ListArray.from_arrays(offsets, values.combine_chunks())
 
     return pa.table(
@@ -57,7 +65,7 @@ def people(uses: pa.Table) -> pa.Table:
     )
 
 
-def _offsets(rows: pa.Table) -> np.typing.NDArray[np.int32]:
+def _offsets(rows: pa.Table) -> NDArray[np.int32]:
     """Where each person's rows begin, and where the last one's end."""
     begins = np.flatnonzero(run_starts(distinct(rows["person_id"])[1]))
     return np.append(begins, len(rows)).astype(np.int32)

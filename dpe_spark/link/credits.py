@@ -1,0 +1,41 @@
+"""Find the credits that name a newspaper's own staff."""
+
+import re
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dpe_spark.text.tokens import Tokens
+
+_CUE = r"^(?i:reporting|editing|writing|compiled|edited|contributed|photo|photograph|follow)$"
+_ROLE = (
+    r"(?i:(?:(?:additional|with) )?(?:reporting|editing|writing|compiled|edited|photo(?:graph)?)"
+    r"(?: and \w+)?(?: by|:))"
+)
+# Names, places and the words that join a list of them. Anything else makes it a sentence of news.
+_WORD = r"(?:[^\Wa-z][\w'’.-]*+|(?:and|in|at|of|from|the|for|newsroom|bureaus?|de|van|von|al)\b)"
+_GAP = r"[\s,;/&-]"
+_CREDIT = re.compile(
+    rf"(?:^|[(\[])\W*+{_ROLE}(?:{_GAP}*+(?:{_ROLE}|{_WORD}))++{_GAP}*+(?:[)\]]\.?|\.?$)"
+    r"|^.*\bcontributed (?:reporting|to th(?:is|e) (?:report|article|story))\b.{0,80}$"
+    rf"|^\W*+Follow(?:{_GAP}++{_WORD})++ on Twitter\b.{{0,60}}$"
+)
+_LONGEST = 600
+
+
+def find_credits(
+    texts: list[str], tokens: Tokens, sentences: NDArray[np.int64]
+) -> tuple[NDArray[np.int64], ...]:
+    """The row, start and end of each credit. `sentences` holds the offsets between them."""
+    cued = np.unique(np.searchsorted(sentences, np.flatnonzero(tokens.matching(_CUE)), "right") - 1)
+    first, last = sentences[cued], sentences[cued + 1] - 1
+    rows = np.searchsorted(tokens.offsets, first, "right") - 1
+    spans = zip(
+        rows.tolist(), tokens.starts[first].tolist(), tokens.ends[last].tolist(), strict=True
+    )
+    found = [
+        (row, start + credit.start(), start + credit.end())
+        for row, start, end in spans
+        if end - start <= _LONGEST and (credit := _CREDIT.search(texts[row][start:end]))
+    ]
+    return tuple(np.array(found, np.int64).reshape(-1, 3).T)

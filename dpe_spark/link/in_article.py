@@ -1,0 +1,170 @@
+"""Tie an article's short names to its full ones."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from dpe_spark.link.given_names import SEX_OF_GIVEN_NAME, other_forms
+from dpe_spark.link.names import Name, agree, ends_with
+from dpe_spark.link.rules import Rule
+
+Tie = tuple[Name, Rule]
+# Uses of a surname that make it one person's own, whoever else is named later.
+_ESTABLISHED = 2
+
+
+def tie_names(names: Sequence[Name]) -> list[Tie]:
+    """The name that each of an article's names stands for, in order, and by what rule.
+
+    A short name that the article does not explain stands for itself, as NO_CLEAR_BEARER.
+    """
+    return _Article(names).ties()
+
+
+class _Article:
+    def __init__(self, names: Sequence[Name]) -> None:
+        self.length = len(names)
+        self.places: defaultdict[Name, list[int]] = defaultdict(list)
+        for place, name in enumerate(names):
+            self.places[name].append(place)
+        self.short = [name for name in self.places if not name.given]
+        # Each person is known by their fullest name here. These are keyed by it.
+        self.fullest: dict[Name, Name] = {}
+        self.forms: defaultdict[Name, list[Name]] = defaultdict(list)
+        self.holding: defaultdict[str, list[Name]] = defaultdict(list)
+        long = [name for name in self.places if len(name.words) > 1]
+        for name in sorted(long, key=lambda name: (-len(name.words), -len(name.key))):
+            self._add(name)
+
+    def ties(self) -> list[Tie]:
+        ties: dict[int, Tie] = {}
+        for name, places in self.places.items():
+            if name.given:
+                person = self.fullest[name]
+                tie = person, Rule.FULL_NAME if person.key == name.key else Rule.VARIANT
+                for place in places:
+                    ties[place] = tie
+            else:
+                ties.update(zip(places, self._tie_short(name, places), strict=True))
+        return [ties[place] for place in range(self.length)]
+
+    def _add(self, name: Name) -> None:
+        others = self.holding[name.words[-1]]
+        fuller = others and (
+            [other for other in others if other.key == name.key]
+            or [other for other in others if self._shortens(name, other)]
+        )
+        person = self.fullest[name] = fuller[0] if len(fuller) == 1 else name
+        self.forms[person].append(name)
+        if person is name:
+            for word in set(name.words):
+                self.holding[word].append(name)
+
+    def _shortens(self, name: Name, other: Name) -> bool:
+        if name.suffix != other.suffix:
+            return False
+        if agree(name, other) or name.words == other.words[::-1]:
+            return True
+        # Duncan Smith after Iain Duncan Smith. A tagger's slip looks alike, but seldom comes first.
+        is_later = self.places[name][0] > self.places[other][0]
+        return ends_with(other, name) and is_later and name.words[0] not in SEX_OF_GIVEN_NAME
+
+    def _tie_short(self, name: Name, places: list[int]) -> list[Tie]:
+        holders = [
+            person
+            for person in self.holding.get(name.words[-1], ())
+            if person.key != name.key and name.suffix in ("", person.suffix)
+        ]
+        bearers, rule = [person for person in holders if ends_with(person, name)], Rule.SURNAME
+        if not bearers:
+            bearers, rule = self._called(name, holders), Rule.PART_OF_NAME
+        if name.titled_sex:
+            bearers = [person for person in bearers if self._sex(person) != -name.titled_sex]
+        if not bearers:
+            return [(name, Rule.NO_CLEAR_BEARER)] * len(places)
+        if len(bearers) > 1:
+            bearers = self._narrow(name, bearers)
+
+        named = sorted(
+            (place, n)
+            for n, person in enumerate(bearers)
+            for form in self.forms[person]
+            for place in self.places[form]
+        )
+        uses = [other for other in self.short if other.key == name.key]
+        if len(uses) > 1 and self._is_either_of_a_couple(name, uses, bearers):
+            return [(name, Rule.AMBIGUOUS)] * len(places)
+        if rule is Rule.SURNAME and self._needs_no_introduction(uses, bearers, named[0][0]):
+            tie = (name, Rule.NO_CLEAR_BEARER) if bearers[1:] else (bearers[0], Rule.UNRIVALLED)
+            return [tie] * len(places)
+        if len(bearers) > 1:
+            return self._by_position(name, uses, bearers, named, rule)
+        before, after = (bearers[0], Rule.LATER_FULL_NAME), (bearers[0], rule)
+        return [before if place < named[0][0] else after for place in places]
+
+    def _called(self, name: Name, holders: list[Name]) -> list[Name]:
+        """Those with the name elsewhere in theirs: a first name, or a family name written first."""
+        if name.title not in ("", "sir", "dame", "lady") and name.key in SEX_OF_GIVEN_NAME:
+            return []
+        if holders or name.title or len(name.words) > 1:
+            return [person for person in holders if f" {name.key} " in f" {person.key} "]
+        # Bill for William. The nickname lists are loose, so both names must be common ones.
+        formal = other_forms(name.key) if name.key in SEX_OF_GIVEN_NAME else ()
+        return [
+            person
+            for person in self.forms
+            if person.words[0] in formal and person.words[0] in SEX_OF_GIVEN_NAME
+        ]
+
+    def _sex(self, person: Name) -> int:
+        return next((form.titled_sex for form in self.forms[person] if form.titled_sex), person.sex)
+
+    def _has_title(self, person: Name, title: str) -> bool:
+        return any(form.title == title for form in self.forms[person])
+
+    def _narrow(self, name: Name, bearers: list[Name]) -> list[Name]:
+        """Keep those who fit the title, have no Jr, and do not go by their first name."""
+        short = {other.key for other in self.short if not other.title} - {name.key}
+        plain = {person.words[0] for person in bearers if not person.suffix}
+        for fits in (
+            lambda person: name.title and self._has_title(person, name.title),
+            lambda person: name.titled_sex and self._sex(person) == name.titled_sex,
+            lambda person: not (person.suffix and person.words[0] in plain),
+            lambda person: person.words[0] not in short,
+        ):
+            bearers = list(filter(fits, bearers)) or bearers
+        return bearers
+
+    def _is_either_of_a_couple(self, name: Name, uses: list[Name], bearers: list[Name]) -> bool:
+        """Mr and Mrs are both used, and nothing says which of them the full name is."""
+        both = name.titled_sex and any(use.titled_sex == -name.titled_sex for use in uses)
+        return bool(both) and not any(map(self._sex, bearers))
+
+    def _needs_no_introduction(self, uses: list[Name], bearers: list[Name], named: int) -> bool:
+        """President Trump, in an article that gives only Ivanka Trump in full, is someone else."""
+        early = [use for use in uses for place in self.places[use] if place < named]
+        if len(early) >= _ESTABLISHED or any(use.title for use in early):
+            return True
+        return any(use.title == "president" for use in uses) and not any(
+            self._has_title(person, "president") for person in bearers
+        )
+
+    def _by_position(
+        self,
+        name: Name,
+        uses: list[Name],
+        bearers: list[Name],
+        named: list[tuple[int, int]],
+        rule: Rule,
+    ) -> list[Tie]:
+        """A shared name is the first bearer's until another is named, and later if established."""
+        owner = named[0][1]
+        rival_named = next(place for place, n in named if n != owner)
+        used = [(place, None) for use in uses for place in self.places[use]]
+        established = sum(place < rival_named for place, _ in used) >= _ESTABLISHED
+        owned, previous = set(), owner
+        for place, bearer in sorted([*named, *used], key=lambda event: event[0]):
+            if named[0][0] < place < rival_named or (established and previous in (owner, None)):
+                owned.add(place)
+            previous = bearer  # type: ignore[assignment]
+        ties = {True: (bearers[owner], rule), False: (name, Rule.AMBIGUOUS)}
+        return [ties[place in owned] for place in self.places[name]]

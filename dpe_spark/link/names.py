@@ -1,0 +1,111 @@
+"""Take a written name apart, and say whether two names could be one person's."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+
+from dpe_spark.link.given_names import FEMALE, MALE, SEX_OF_GIVEN_NAME, UNKNOWN, other_forms
+from dpe_spark.text.folding import fold
+
+
+def _titles(words: str, sex: int) -> dict[str, int]:
+    return dict.fromkeys(words.split(), sex)
+
+
+# Before a single name, these are as good as a first name: Pope Francis is not just any Francis.
+_REGAL = _titles("pope king prince emperor", MALE) | _titles("queen princess empress", FEMALE)
+_NOBLE = _titles("lord baron", MALE) | _titles("lady baroness", FEMALE)
+TITLES = (
+    _REGAL
+    | _NOBLE
+    | _titles("mr sir sheikh", MALE)
+    | _titles("mrs ms miss dame madame", FEMALE)
+    | _titles(
+        "dr prof professor rev reverend president senator sen rep congressman congresswoman "
+        "governor gov mayor secretary minister chancellor speaker judge justice gen general lt col "
+        "sgt capt adm cardinal archbishop",
+        UNKNOWN,
+    )
+)
+PARTICLES = frozenset(
+    "al ap ben bin bint da das de del della den der di dos du el ibn la le st ten ter van von".split()  # noqa: E501, SIM905
+)
+# With a capital and a space after them, these are first names.
+_ALSO_GIVEN = ("Al", "Ben", "Della", "AL", "BEN", "DELLA")
+SUFFIXES = {"jnr": "jr", "snr": "sr"} | {s: s for s in ("jr", "sr", "ii", "iii", "iv", "xvi")}
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Name:
+    """All but `shown` is folded. A short name, such as a lone surname, has nothing in `given`."""
+
+    shown: str
+    """As written, less the titles that are no part of it."""
+    key: str
+    """The words and the suffix. Names with one key are the same name."""
+    words: tuple[str, ...]
+    given: tuple[str, ...]
+    suffix: str
+    title: str
+    titled_sex: int
+
+    @property
+    def surname(self) -> tuple[str, ...]:
+        return self.words[len(self.given) :]
+
+    @property
+    def sex(self) -> int:
+        implied = SEX_OF_GIVEN_NAME.get(self.given[0], UNKNOWN) if self.given else UNKNOWN
+        return self.titled_sex or implied
+
+
+@lru_cache(maxsize=1 << 17)
+def parse(text: str) -> Name:
+    parts = [(part, folded) for part in text.split() if (folded := fold(part))] or [(text, text)]
+    suffix = SUFFIXES.get(parts[-1][1], "") if len(parts) > 1 else ""
+    last = len(parts) - 1 - bool(suffix)
+
+    first, title = 0, ""
+    while first < last and parts[first][1] in TITLES:
+        title = parts[first][1]
+        first += 1
+    alone = first == last
+    shown = " ".join(part for part, _ in parts[first - (alone and title in _NOBLE | _REGAL) :])
+    if alone and title in _REGAL:
+        first -= 1
+
+    surname = last
+    while surname > first and _is_particle(*parts[surname - 1]):
+        surname -= 1
+    given = " ".join(folded for _, folded in parts[first:surname]).split()
+    words = (*given, *" ".join(folded for _, folded in parts[surname : last + 1]).split(" "))
+    key = " ".join((*words, suffix)).rstrip()
+    return Name(shown, key, words, tuple(given), suffix, title, TITLES.get(title, UNKNOWN))
+
+
+def _is_particle(written: str, folded: str) -> bool:
+    return folded in PARTICLES and written not in _ALSO_GIVEN
+
+
+def agree(one: Name, other: Name) -> bool:
+    """Whether two full names differ only by initials, a nickname or absent middle names."""
+    if not (one.given and other.given) or one.surname != other.surname:
+        return False
+    (first, *middle), (other_first, *other_middle) = one.given, other.given
+    if not (_abbreviates(first, other_first) or other_first in other_forms(first)):
+        return False
+    if not middle or not other_middle:
+        # J. Edgar Hoover is no John Hoover, and J. K. Rowling no Joanne Rowling, on this alone.
+        return (
+            len(first) == len(other_first)
+            or len(first if middle else other_first) > 1
+            or (not middle and not other_middle)
+        )
+    return len(middle) == len(other_middle) and all(map(_abbreviates, middle, other_middle))
+
+
+def ends_with(name: Name, ending: Name) -> bool:
+    return name.words[-len(ending.words) :] == ending.words
+
+
+def _abbreviates(one: str, other: str) -> bool:
+    return one == other or one == other[0] or other == one[0]
