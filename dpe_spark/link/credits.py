@@ -17,7 +17,7 @@ _WORD = r"(?:[^\Wa-z][\w'’.-]*+|(?:and|in|at|of|from|the|for|newsroom|bureaus?
 _GAP = r"[\s,;/&-]"
 _CREDIT = re.compile(
     rf"(?:^|[(\[])\W*+{_ROLE}(?:{_GAP}*+(?:{_ROLE}|{_WORD}))++{_GAP}*+(?:[)\]]\.?|\.?$)"
-    r"|^.*\bcontributed (?:reporting|to th(?:is|e) (?:report|article|story))\b.{0,80}$"
+    r'|(?:^|(?<=["”] ))[^"“”]*\bcontributed (?:reporting|to this (?:report|article|story))\b.{0,80}$'
     rf"|^\W*+Follow(?:{_GAP}++{_WORD})++ on Twitter\b.{{0,60}}$"
 )
 _LONGEST = 600
@@ -30,12 +30,10 @@ def find_credits(
     cued = np.unique(np.searchsorted(sentences, np.flatnonzero(tokens.matching(_CUE)), "right") - 1)
     first, last = sentences[cued], sentences[cued + 1] - 1
     rows = np.searchsorted(tokens.offsets, first, "right") - 1
-    spans = zip(
-        rows.tolist(), tokens.starts[first].tolist(), tokens.ends[last].tolist(), strict=True
-    )
+    starts, ends = tokens.starts[first].tolist(), tokens.ends[last].tolist()
     found = [
         (row, start + credit.start(), start + credit.end())
-        for row, start, end in spans
+        for row, start, end in zip(rows.tolist(), starts, ends, strict=True)
         if end - start <= _LONGEST and (credit := _CREDIT.search(texts[row][start:end]))
     ]
     return tuple(np.array(found, np.int64).reshape(-1, 3).T)

@@ -18,7 +18,7 @@ from dpe_spark.link.columns import (
 )
 from dpe_spark.link.flow import Sent
 from dpe_spark.link.given_names import SEX_OF_GIVEN_NAME
-from dpe_spark.link.names import Name, parse
+from dpe_spark.link.names import SUFFIXES, TITLES, Name, block, parse
 from dpe_spark.link.prominence import SAME_DAY, likeliest
 from dpe_spark.link.rules import Rule
 from dpe_spark.link.spotting import spelling
@@ -27,23 +27,23 @@ from dpe_spark.settings.link import Linking
 
 # The weight of someone whom no article names in full. Far more people share a first name.
 _STRANGER, _STRANGER_BY_FIRST_NAME = SAME_DAY // 20, SAME_DAY
-# The share of the weight that it takes to overrule a full name in the article itself.
-_OVERRULING = 0.9
 # A word is a name by itself if this many articles use it alone for each that explains it.
 _ONE_WORD_RATIO = 10
+_NOT_NAMES = {"god", "allah", "mum", "mom", "dad", "mummy", "daddy", *TITLES, *SUFFIXES}
 _OPEN = [Rule.NO_CLEAR_BEARER, Rule.UNRIVALLED, Rule.UNTAGGED_REPEAT]
 
 
-def block(name: str) -> str:
-    return parse(name).words[-1]
+def block_of(name: str) -> str:
+    return block(parse(name).words[-1])
 
 
 def identify(settings: Linking, rows: pa.Table, capitals: pa.Table) -> pa.Table:
     """Add the `person` that each appearance's name is a form of."""
     written, places = distinct(rows["name"])
-    # A key can be cut into first names and surname in more than one way, so take the same one.
-    parsed = {text: parse(text) for text in sorted(written)}
-    names = list({name.key: name for name in parsed.values()}.values())
+    # A key can be cut into first names and surname in more than one way, so prefer one.
+    parsed = {text: parse(text) for text in written}
+    ranked = sorted(parsed.values(), key=lambda name: (len(name.given) == 1, len(name.given)))
+    names = list({name.key: name for name in ranked}.values())
     numbers = {name.key: number for number, name in enumerate(names)}
     name = np.array([numbers[parsed[text].key] for text in written], np.int64)[places]
     head = np.array(merge_variants(names, name, rows), np.int64)[name]
@@ -57,7 +57,7 @@ def identify(settings: Linking, rows: pa.Table, capitals: pa.Table) -> pa.Table:
 
     # The titles that most articles give a person say more than one article's.
     sex, tied = rows["sex"].to_numpy(), ~among(rows["rule"], [Rule.NO_CLEAR_BEARER])
-    votes = np.bincount(head, sex * tied, len(names)) + [2 * name.sex for name in names]
+    votes = np.bincount(head, sex * tied, len(names)) + [2 * name.implied_sex for name in names]
     rows = with_columns(rows, person_sex=np.sign(votes).astype(np.int8)[head])
     is_short = among(rows["rule"], [Rule.SURNAME, Rule.LATER_FULL_NAME, Rule.UNRIVALLED])
     spouse = is_short & (sex * votes[head] < -1)
@@ -72,7 +72,7 @@ def ask(rows: pa.Table) -> tuple[pa.Table, Sent]:
     is_short = np.array([not name.given for name in names], bool)[form]
     is_open = among(rows["rule"], _OPEN) & is_short
     words = pa.array([name.key for name in names], pa.string()).take(form)
-    blocks = hashes([name.words[-1] for name in names])[form]
+    blocks = hashes([block(name.words[-1]) for name in names])[form]
     rows = with_columns(rows, word=words, block=blocks)
 
     # Someone bears a word in each article that calls them by it, or by a name that ends in it.
@@ -95,6 +95,8 @@ def resolve(
 ) -> pa.Table:
     """Decide the short names that their own articles left open."""
     word = questions["word"].combine_chunks()
+    as_singular = total_for(pc.utf8_rtrim(word, "s"), bearers, "word", "articles")
+    as_singular = as_singular * np.asarray(pc.ends_with(word, "s"))
     bearers = bearers.filter(pc.is_in(bearers["word"], word))
     lone, doubted, repeat = (among(questions["rule"], [rule]) for rule in _OPEN)
     alone = with_columns(questions.filter(lone), articles=np.ones(lone.sum(), np.int64))
@@ -103,15 +105,19 @@ def resolve(
     ordinary = _is_rare(settings, tagged, total_for(hashes(word), capitals, "spelling", "uses"))
     first_name = where(word, SEX_OF_GIVEN_NAME.__contains__)
     unexplained, explained = (total_for(word, r, "word", "articles") for r in (alone, bearers))
-    one_word = (unexplained > _ONE_WORD_RATIO * explained) & ~first_name & ~_couples(questions)
+    one_word = (unexplained > _ONE_WORD_RATIO * explained) & (unexplained > as_singular)
+    ordinary |= one_word & where(word, _NOT_NAMES.__contains__)
+    one_word &= ~first_name & ~_couples(questions)
 
     leader, weight, total = likeliest(questions, bearers)
     share = weight / (total + np.where(first_name, _STRANGER_BY_FIRST_NAME, _STRANGER))
     is_other = np.asarray(pc.not_equal(leader, questions["person"]).fill_null(False))
-    clear = lone & (share >= settings.margin) | doubted & is_other & (share >= _OVERRULING)
+    undecided = lone | doubted & is_other & (share > 0.5)
 
-    rows = replaced(questions, lone, person=None)
-    rows = replaced(rows, clear, person=leader, rule=Rule.PROMINENCE)
+    rows = replaced(questions, undecided, person=None, rule=Rule.NO_CLEAR_BEARER)
+    rows = replaced(
+        rows, undecided & (share >= settings.margin), person=leader, rule=Rule.PROMINENCE
+    )
     rows = replaced(rows, lone & one_word, person=word, rule=Rule.ONE_WORD_NAME)
     rows = replaced(rows, lone & ordinary, person=None, rule=Rule.ORDINARY_WORD)
     return rows.filter(~(repeat & ordinary))

@@ -1,10 +1,10 @@
 """Tie an article's short names to its full ones."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from dpe_spark.link.given_names import SEX_OF_GIVEN_NAME, other_forms
-from dpe_spark.link.names import Name, agree, ends_with
+from dpe_spark.link.names import PARTICLES, Name, agree, ends_with, parse
 from dpe_spark.link.rules import Rule
 
 Tie = tuple[Name, Rule]
@@ -17,7 +17,21 @@ def tie_names(names: Sequence[Name]) -> list[Tie]:
 
     A short name that the article does not explain stands for itself, as NO_CLEAR_BEARER.
     """
-    return _Article(names).ties()
+    cuts = _overruns(dict.fromkeys(names))
+    return _Article([cuts.get(name, name) for name in names] if cuts else names).ties()
+
+
+def _overruns(names: Collection[Name]) -> dict[Name, Name]:
+    """Nicolás Maduro Moros is Nicolás Maduro in an article that goes on with Maduro alone."""
+    cuts = {}
+    for name in names:
+        if len(name.given) > 1 and name.given[1] not in SEX_OF_GIVEN_NAME:
+            cut = parse(" ".join(name.shown.split()[:2]))
+            endings = {o.words[-1] for o in names if o.words[1:] != name.words[1:]}
+            is_surname = name.words[1] in endings and name.words[-1] not in endings
+            if is_surname and cut.words == name.words[:2]:
+                cuts[name] = cut
+    return cuts
 
 
 class _Article:
@@ -31,8 +45,9 @@ class _Article:
         self.fullest: dict[Name, Name] = {}
         self.forms: defaultdict[Name, list[Name]] = defaultdict(list)
         self.holding: defaultdict[str, list[Name]] = defaultdict(list)
-        long = [name for name in self.places if len(name.words) > 1]
-        for name in sorted(long, key=lambda name: (-len(name.words), -len(name.key))):
+        # Van Jones may be a full name, but Trump-Kim is nobody's.
+        long = [n for n in self.places if n.given or (n.words[1:] and n.words[0] in PARTICLES)]
+        for name in sorted(long, key=self._fullness, reverse=True):
             self._add(name)
 
     def ties(self) -> list[Tie]:
@@ -46,6 +61,9 @@ class _Article:
             else:
                 ties.update(zip(places, self._tie_short(name, places), strict=True))
         return [ties[place] for place in range(self.length)]
+
+    def _fullness(self, name: Name) -> tuple[int, bool, int]:
+        return len(name.words), len(name.words[0]) > 1, len(self.places[name])
 
     def _add(self, name: Name) -> None:
         others = self.holding[name.words[-1]]
@@ -93,7 +111,7 @@ class _Article:
         uses = [other for other in self.short if other.key == name.key]
         if len(uses) > 1 and self._is_either_of_a_couple(name, uses, bearers):
             return [(name, Rule.AMBIGUOUS)] * len(places)
-        if rule is Rule.SURNAME and self._needs_no_introduction(uses, bearers, named[0][0]):
+        if self._needs_no_introduction(uses, bearers, named[0][0]):
             tie = (name, Rule.NO_CLEAR_BEARER) if bearers[1:] else (bearers[0], Rule.UNRIVALLED)
             return [tie] * len(places)
         if len(bearers) > 1:
@@ -116,7 +134,8 @@ class _Article:
         ]
 
     def _sex(self, person: Name) -> int:
-        return next((form.titled_sex for form in self.forms[person] if form.titled_sex), person.sex)
+        titled = (form.titled_sex for form in self.forms[person])
+        return next(filter(None, titled), person.implied_sex)
 
     def _has_title(self, person: Name, title: str) -> bool:
         return any(form.title == title for form in self.forms[person])

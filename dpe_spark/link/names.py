@@ -53,9 +53,8 @@ class Name:
         return self.words[len(self.given) :]
 
     @property
-    def sex(self) -> int:
-        implied = SEX_OF_GIVEN_NAME.get(self.given[0], UNKNOWN) if self.given else UNKNOWN
-        return self.titled_sex or implied
+    def implied_sex(self) -> int:
+        return SEX_OF_GIVEN_NAME.get(self.given[0], UNKNOWN) if self.given else UNKNOWN
 
 
 @lru_cache(maxsize=1 << 17)
@@ -86,25 +85,31 @@ def _is_particle(written: str, folded: str) -> bool:
     return folded in PARTICLES and written not in _ALSO_GIVEN
 
 
+def block(word: str) -> str:
+    """Names whose last words have one block are decided together: Clinton and the Clintons."""
+    return word.rstrip("s")
+
+
 def agree(one: Name, other: Name) -> bool:
     """Whether two full names differ only by initials, a nickname or absent middle names."""
-    if not (one.given and other.given) or one.surname != other.surname:
+    if not (one.given and other.given) or _core(one.surname) != _core(other.surname):
         return False
     (first, *middle), (other_first, *other_middle) = one.given, other.given
     if not (_abbreviates(first, other_first) or other_first in other_forms(first)):
         return False
-    if not middle or not other_middle:
-        # J. Edgar Hoover is no John Hoover, and J. K. Rowling no Joanne Rowling, on this alone.
-        return (
-            len(first) == len(other_first)
-            or len(first if middle else other_first) > 1
-            or (not middle and not other_middle)
-        )
-    return len(middle) == len(other_middle) and all(map(_abbreviates, middle, other_middle))
+    if middle and other_middle:
+        return len(middle) == len(other_middle) and all(map(_abbreviates, middle, other_middle))
+    # J. Edgar Hoover is not John Hoover.
+    return not any(len(name.given[0]) == 1 and name.given[1:] for name in (one, other))
 
 
 def ends_with(name: Name, ending: Name) -> bool:
     return name.words[-len(ending.words) :] == ending.words
+
+
+def _core(surname: tuple[str, ...]) -> tuple[str, ...]:
+    """Some papers write Assad, and some al-Assad."""
+    return surname[1:] if surname[1:] and surname[0] in ("al", "el") else surname
 
 
 def _abbreviates(one: str, other: str) -> bool:

@@ -39,7 +39,7 @@ def _is_short(name: str) -> bool:
     return len(words) == 1 or words[0] in _TITLES
 
 
-def block(name: str) -> str:
+def block_of(name: str) -> str:
     return name
 
 
@@ -54,9 +54,8 @@ def ask(rows: pa.Table) -> tuple[pa.Table, Sent]:
     settled, questions = rows.filter(~short), rows.filter(short)
     asked = mapped(questions["name"], lambda name: name.split()[-1], pa.string())
 
-    monthly = totals(
-        settled.filter(settled["person"].is_valid()), ["name", "person", "month"], "mentions"
-    )
+    linked = settled.filter(settled["person"].is_valid())
+    monthly = totals(linked, ["name", "person", "month"], "mentions")
     words = mapped(monthly["name"], lambda name: sorted(set(name.split())), pa.list_(pa.string()))
     bearers = with_columns(monthly.take(pc.list_parent_indices(words)), word=words.flatten())
     unused = dict.fromkeys(["day", "section", "sex", "articles"], pa.nulls(len(bearers)))

@@ -9,14 +9,14 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from dpe_spark.link.columns import distinct, hashes
-from dpe_spark.link.names import SUFFIXES, TITLES
+from dpe_spark.link.names import SUFFIXES, TITLES, block
 from dpe_spark.text.folding import fold
 from dpe_spark.text.tokens import JOINED, LINE_BREAK, Tokens
 
 Places = NDArray[np.int64]
 # The kinds of token, as bits.
-_CAPITAL, _SHOUTED, _TITLE, _SUFFIX, _STOP, _COMMA, _HYPHEN, _MONTH, _OWNS = (
-    1 << bit for bit in range(9)
+_CAPITAL, _SHOUTED, _TITLE, _SUFFIX, _STOP, _COMMA, _HYPHEN, _MONTH, _OWNS, _OPENER = (
+    1 << bit for bit in range(10)
 )
 _KINDS = {
     _CAPITAL: r"^\p{Lu}.",
@@ -28,6 +28,7 @@ _KINDS = {
     _HYPHEN: r"^[-‐‑]$",
     _MONTH: r"^(?i:january|march|april|may|june|july|august)$",
     _OWNS: r"^(['’]s|said|says|told|has)$",
+    _OPENER: r"^(After|Although|And|As|But|For|If|Later|Now|Since|So|Then|When|While|With|Yet)$",
 }
 # A stop after one of these is an abbreviation's; after any other title it ends a sentence.
 _ABBREVIATED = r"^(Mrs?|MRS?|Ms|Dr|Prof|Rev|Sen|Rep|Gov|Gen|Lt|Col|Sgt|Capt|Adm)$"
@@ -61,7 +62,7 @@ def spot(tokens: Tokens, opens: NDArray[np.bool_], first: Places, stop: Places) 
         kinds, words, tokens.ids, abbreviated, tokens.gaps, opens, tokens.offsets, first, stop
     )
     spans = spans[np.argsort(spans[:, 1])]
-    capitals = _count_capitals(words, hashes(folded), named, opens)
+    capitals = _count_capitals(words, folded, named, opens)
     return Spotted(spans[:, 0], spans[:, 1], spans[:, 2], spans[:, 3] == 1, capitals)
 
 
@@ -79,22 +80,24 @@ def _folded(words: pa.Array) -> pa.Array:
 
 def _count_capitals(
     words: NDArray[np.int32],
-    word_hashes: NDArray[np.uint64],
+    folded: list[str],
     named: NDArray[np.bool_],
     opens: NDArray[np.bool_],
 ) -> pa.Table:
     """How often each capitalised word, and each pair of them, is used outside any name."""
+    word_hashes, blocks = hashes(folded), hashes(list(map(block, folded)))
     loose = np.flatnonzero((words >= 0) & ~named)
     singles = np.bincount(words[loose], minlength=len(word_hashes))
     second = loose[1:][(np.diff(loose) == 1) & ~opens[loose[1:]]]
     codes = words[second].astype(np.int64) << 32 | words[second - 1]
     pairs, counts = np.unique(codes, return_counts=True)
-    last, used = word_hashes[pairs >> 32], word_hashes[singles > 0]
+    last, before, used = pairs >> 32, pairs & 0xFFFFFFFF, singles > 0
+    spelt = spelling(word_hashes[last], word_hashes[before])
     return pa.table(
         {
-            "block": np.concatenate([used, last]),
-            "spelling": np.concatenate([used, spelling(last, word_hashes[pairs & 0xFFFFFFFF])]),
-            "uses": np.concatenate([singles[singles > 0], counts]),
+            "block": np.concatenate([blocks[used], blocks[last]]),
+            "spelling": np.concatenate([word_hashes[used], spelt]),
+            "uses": np.concatenate([singles[used], counts]),
         }
     )
 
@@ -172,7 +175,7 @@ def _stands_alone(
         return False
     if after & _CAPITAL and not after & _SUFFIX:
         return False
-    return bool(not before & _CAPITAL or before & _TITLE or stop - first > 1)
+    return bool(not before & _CAPITAL or before & (_TITLE | _OPENER) or stop - first > 1)
 
 
 @numba.njit(cache=True, inline="always")

@@ -18,8 +18,8 @@ from dpe_spark.link.names import Name, agree, ends_with
 _SUPPORT = 0.5
 # in the same section within so many days, or about the same other person within so many.
 _SECTION_DAYS, _COMPANY_DAYS = 14, 180
-# A reading of a name counts as a rival with this share of the commonest reading's articles.
-_RIVAL_SHARE = 0.1
+# Another reading of a name is a rival with this support, and this share of the commonest's articles.
+_RIVAL_SUPPORT, _RIVAL_SHARE = 0.2, 0.1
 # A Jr who shares more of his articles than this with the plain name is its bearer's son.
 _TOGETHER, _FEWEST_TO_TELL = 0.1, 3
 
@@ -58,12 +58,7 @@ class _Usage:
         self._in_section = (section.astype(np.int64) << 32) + day
         self._in_company = (company.astype(np.int64) << 32) + day
         self._has_company = rows["company"].to_numpy()[order] != 0
-        self._sorted = cache(
-            lambda n: (
-                np.sort(self._of(self._in_section, n)),
-                np.sort(self._of(self._in_company, n)),
-            )
-        )
+        self._sorted = cache(self._topics)
 
     def support(self, rare: int, common: int) -> float:
         sections, companies = self._sorted(common)
@@ -77,6 +72,9 @@ class _Usage:
         fewer = min(self.articles[one], self.articles[other])
         return fewer >= _FEWEST_TO_TELL and len(both) <= _TOGETHER * fewer
 
+    def _topics(self, name: int) -> list[NDArray[np.int64]]:
+        return [np.sort(self._of(days, name)) for days in (self._in_section, self._in_company)]
+
     def _of(self, values: NDArray[Any], name: int) -> NDArray[Any]:
         return values[self._bounds[name] : self._bounds[name + 1]]
 
@@ -89,11 +87,14 @@ def _merge_family(
     family: list[int], names: Sequence[Name], usage: _Usage
 ) -> Iterator[tuple[int, int]]:
     """`family` shares a last word, and has the commonest name first."""
-    readings = defaultdict(set)
-    for one, other in _candidates(family, names):
-        if _could_be_one(one, other, names, usage):
-            readings[one].add(other)
-            readings[other].add(one)
+    rank = {number: place for place, number in enumerate(family)}
+    readings: defaultdict[int, dict[int, float]] = defaultdict(dict)
+    for pair in _candidates(family, names):
+        common, rare = sorted(pair, key=rank.__getitem__)
+        if rare not in readings.get(common, ()) and _could_be_one(rare, common, names, usage):
+            support = usage.support(rare, common)
+            if support >= _RIVAL_SUPPORT:
+                readings[rare][common] = readings[common][rare] = support
 
     def is_vague(number: int) -> bool:
         """George Bush could be George W. or George H. W., so is neither."""
@@ -102,11 +103,10 @@ def _merge_family(
         return not all(_alike(*pair) for pair in combinations(rivals, 2))
 
     groups: dict[int, list[int]] = {}
-    rank = {number: place for place, number in enumerate(family)}
     for number in (n for n in family if n in readings and not is_vague(n)):
-        for head in sorted(readings[number] & groups.keys(), key=rank.__getitem__):
+        for head in sorted(readings[number].keys() & groups.keys(), key=rank.__getitem__):
             fits = all(_alike(names[number], names[member]) for member in groups[head])
-            if fits and usage.support(number, head) >= _SUPPORT:
+            if fits and readings[number][head] >= _SUPPORT:
                 groups[head].append(number)
                 yield number, head
                 break

@@ -54,7 +54,9 @@ def test_names_that_could_be_several_peoples_stay_apart(names):
 
 
 def test_a_lone_surname_goes_by_time_and_section_or_to_nobody():
-    known = stories(IVO, 20) + stories(MARTA, 20, section="sport") + stories(MARTA, 20, "2003-06-01")
+    known = (
+        stories(IVO, 20) + stories(MARTA, 20, section="sport") + stories(MARTA, 20, "2003-06-01")
+    )
 
     def meant(date, section):
         return who({"text": "[Quill] spoke.", "date": date, "section": section}, *known)

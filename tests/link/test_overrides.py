@@ -25,7 +25,12 @@ def test_a_split_takes_the_articles_that_fit(rules, condition):
 
 @pytest.mark.parametrize("rules", ["evidence", "paper"])
 def test_a_merge_joins_any_names_with_their_short_forms(rules):
-    articles = ["[Edda Fern] won. [Fern] waved.", "[Edda Stone] lost.", "[Fernie] sang.", "[Stone]!"]
+    articles = [
+        "[Edda Fern] won. [Fern] waved.",
+        "[Edda Stone] lost.",
+        "[Fernie] sang.",
+        "[Stone]!",
+    ]
     linked = link(articles, {"merge": [["Edda Fern", "Edda Stone", "Fernie"]]}, rules=rules)
     assert list(counts(linked).values()) == [5]
     assert linked.people["keys"].to_pylist() == [["edda fern", "edda stone", "fernie"]]

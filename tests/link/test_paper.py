@@ -30,7 +30,16 @@ def by_the_letter(articles):
 
 def test_links_equal_the_rules_applied_by_hand():
     chance = random.Random(1)
-    names = ["Ivo Quill", "Marta Quill", "Ivo T. Quill", "Quill", "QUILL", "Mrs Quill", "Ivo", "Pell"]
+    names = [
+        "Ivo Quill",
+        "Marta Quill",
+        "Ivo T. Quill",
+        "Quill",
+        "QUILL",
+        "Mrs Quill",
+        "Ivo",
+        "Pell",
+    ]
     articles = [
         {
             "date": f"2001-{chance.randint(1, 12):02}-28",

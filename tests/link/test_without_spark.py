@@ -42,7 +42,9 @@ PIECES = "[Ivo Quill]|[Quill]|Quill|[Marta Quill]|Mrs|Mr.|[Jr]|Jr|[Lord]|[van]|[
 PIECES += "|,|.|\n|-|🎉|Reporting by|[Quill Jr]|[Dr Ivo]|[Quill-Pell]|said so"
 
 
-@given(st.lists(st.lists(st.sampled_from(PIECES.split("|")), max_size=12).map(" ".join), max_size=6))
+@given(
+    st.lists(st.lists(st.sampled_from(PIECES.split("|")), max_size=12).map(" ".join), max_size=6)
+)
 def test_any_text_gives_consistent_tables(texts):
     linked = link(texts, omit_repeats=True)
     mentions, omissions = linked.mentions.to_pylist(), linked.omissions.to_pylist()
@@ -50,7 +52,9 @@ def test_any_text_gives_consistent_tables(texts):
         own = [row for row in mentions + omissions if row["article_id"] == f"a{number}"]
         edges = [edge for span in sorted((r["start"], r["end"]) for r in own) for edge in span]
         assert edges == sorted(edges)
-        assert all(unmark(marked)[0][r["start"] : r["end"]] == r["text"] for r in own if "text" in r)
+        assert all(
+            unmark(marked)[0][r["start"] : r["end"]] == r["text"] for r in own if "text" in r
+        )
     named = [row["person"] for row in mentions if row["person_id"]]
     assert all(named)
     assert len(named) == sum(linked.people["mentions"].to_pylist())
