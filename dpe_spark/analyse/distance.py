@@ -39,7 +39,8 @@ class Sample:
         return (self._column_means(self.rows.data**2) - self.mean**2) / (len(self) - 1)
 
     def _column_means(self, values: Floats) -> Floats:
-        return np.bincount(self.rows.indices, values / len(self), self.rows.shape[1])
+        sums = np.bincount(self.rows.indices, values / len(self), self.rows.shape[1])
+        return sums.astype(float, copy=False)
 
 
 @dataclass(frozen=True)
