@@ -1,6 +1,5 @@
 """The census of names from Hennig and Wilson (2020)."""
 
-import re
 from collections import Counter, defaultdict
 from functools import cached_property
 from typing import Any
@@ -11,12 +10,13 @@ import pyarrow.compute as pc
 
 from dpe_spark.analyse.contexts import run_starts
 from dpe_spark.ask.model import Model
+from dpe_spark.link.names import parse
 from dpe_spark.link.tables import PEOPLE
 from dpe_spark.periods import MONTHS_IN
+from dpe_spark.text.folding import fold
 
 # The mentions in a period that make someone prominent.
 PROMINENT = 50
-_SUFFIX = re.compile(r",? (Jr|Sr|II|III|IV)\.?$")
 
 _SURNAMES = pa.schema(
     {
@@ -36,7 +36,11 @@ _WORDS = pa.schema(
 
 
 def surname(person: str) -> str:
-    return _SUFFIX.sub("", person).rpartition(" ")[2]
+    """The linker's surname, as it is written in the name."""
+    name = parse(person)
+    written = person.replace(",", " ").split()[: -1 if name.suffix else None]
+    endings = (" ".join(written[start:]) for start in range(len(written)))
+    return next((e for e in endings if fold(e) == " ".join(name.surname)), person)
 
 
 class Census:

@@ -5,9 +5,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from dpe_spark.errors import InputError
-from dpe_spark.ingest.columns import fold
+from dpe_spark.ingest import columns as ingest_columns
 from dpe_spark.ingest.csv_files import read_csv
 from dpe_spark.ingest.records import UnreadableFile
+from dpe_spark.text.folding import fold
 
 # Folded, best first.
 _USUAL_NAMES = (("person", "name", "personid"), ("group",))
@@ -19,7 +20,7 @@ def read_groups(path: Path) -> dict[str, list[str]]:
     groups: dict[str, list[str]] = {}
     try:
         for person, group in _rows(path.read_text(encoding="utf-8-sig")):
-            groups.setdefault(labels.setdefault(group.casefold(), group), []).append(person)
+            groups.setdefault(labels.setdefault(fold(group), group), []).append(person)
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from None
     except UnicodeError:
@@ -44,7 +45,7 @@ def _rows(text: str) -> Iterator[tuple[str, str]]:
 
 class _Columns:
     def among(self, names: Iterable[str]) -> list[str]:
-        folded = {fold(name): name for name in names}
+        folded = {ingest_columns.fold(name): name for name in names}
         found = ([folded[name] for name in usual if name in folded] for usual in _USUAL_NAMES)
         return [candidates[0] for candidates in found if candidates]
 

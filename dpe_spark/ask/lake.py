@@ -11,7 +11,6 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from dpe_spark.ask import changes, evidence, groups, namesakes, neighbours, people, roles
-from dpe_spark.ask.census import Census
 from dpe_spark.ask.model import Model
 from dpe_spark.ask.names import find_person, find_person_term, find_term
 from dpe_spark.errors import NotFoundError
@@ -21,6 +20,8 @@ from dpe_spark.lake.store import Store
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_matrix
+
+    from dpe_spark.ask.census import Census
 
 Period = str | int
 
@@ -150,6 +151,8 @@ class Lake:
 
     def census(self) -> Census:
         """The paper's census of names: `periods`, `distribution`, `surnames` and `words`."""
+        from dpe_spark.ask.census import Census
+
         return Census(self.model)
 
     def _period_or_all(self, period: Period | None) -> int | None:

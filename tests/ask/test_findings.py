@@ -187,5 +187,6 @@ def test_the_census_agrees_with_a_plain_count_of_the_mentions(lake):
     assert census.words()["surname"].to_pylist() == ["Winter"]
 
 
-def test_a_suffix_is_no_surname():
-    assert surname("Ivo Quill Jr.") == surname("Nerys Quill") == "Quill"
+def test_a_surname_has_its_particles_and_no_suffix():
+    names = ["Ivo Quill, Jr.", "Piet van der Solle", "Zoë Ames-Ødegaard", "Pele"]
+    assert list(map(surname, names)) == ["Quill", "van der Solle", "Ames-Ødegaard", "Pele"]
