@@ -50,7 +50,7 @@ def read_labelled(path: Path) -> list[LabelledText]:
             content = stream.read().decode("utf-8-sig")
     except (OSError, UnicodeError) as error:
         raise InputError(f"Cannot read {path} as UTF-8 text: {error}") from None
-    lines = [line.strip() for line in content.split("\n")]
+    lines = [line.strip() for line in re.split(r"\r\n?|\n", content)]
     is_json = re.match(r'\s*\[?\s*\{\s*"', content)
     texts = list(_json_lines(path, lines) if is_json else _conll(path, lines))
     if not any(text.people for text in texts):

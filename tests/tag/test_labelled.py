@@ -51,7 +51,7 @@ def test_conll_schemes_and_layouts_agree(tmp_path, tags, row):
 def test_conll_sentences_are_texts_unless_documents_are_marked(tmp_path):
     sentences = "Ivo I-PER\n\nPell I-PER\nwon O\n\n"
     assert [text.text for text in read(tmp_path, sentences)] == ["Ivo", "Pell won"]
-    marked = read(tmp_path, 2 * ("-DOCSTART- O\n\n" + sentences))
+    marked = read(tmp_path, 2 * ("-DOCSTART- O\n\n" + sentences).replace("\n", "\r"))
     assert [(text.text, names(text)) for text in marked] == 2 * [("Ivo\nPell won", ["Ivo", "Pell"])]
 
 

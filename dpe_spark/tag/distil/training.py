@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from scipy.special import expit
 from threadpoolctl import threadpool_limits
 
+from dpe_spark.errors import InputError
 from dpe_spark.tag.distil.augment import Examples
 from dpe_spark.tag.distil.learner import Learner
 from dpe_spark.tag.distil.results import made_up_results
@@ -48,6 +49,11 @@ def train_tagger(tagged: pa.Table, pieces: WordPieces, epochs: int) -> Tagger:
     rows = pa.concat_tables([tagged, results]).combine_chunks().to_batches()[0]
     tokens = tokenise(rows["text"])
     labels = span_labels(tokens, rows["starts"], rows["ends"])
+    if tokens.matching(r"\p{Lu}")[labels == BEGINS].mean() < 0.5:
+        raise InputError(
+            "Most names in the sample have no capital letter, and the fast tagger would not look "
+            "at them. Use tagging.engine=spark-nlp for this text."
+        )
     lexicon = Lexicon(pieces.spellings, _never_names(tokens, labels, pieces.spellings))
     random = np.random.default_rng(_SEED)
     examples = Examples(tokens, labels, lexicon, random)

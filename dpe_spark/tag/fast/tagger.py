@@ -2,6 +2,7 @@
 
 import io
 import zipfile
+import zlib
 from dataclasses import dataclass
 from functools import lru_cache
 from importlib.resources import files
@@ -66,7 +67,7 @@ class Tagger:
             arrays = dict(np.lib.npyio.NpzFile(io.BytesIO(content)))
             version = int(arrays.pop("version"))
             pieces, never_names = arrays.pop("piece_spellings"), arrays.pop("never_names")
-        except (zipfile.BadZipFile, KeyError, ValueError):
+        except (zipfile.BadZipFile, zlib.error, KeyError, ValueError):
             raise InputError("tagging.weights is not a file that `dpe distil` wrote.") from None
         if version != FORMAT_VERSION:
             raise InputError(

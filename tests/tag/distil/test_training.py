@@ -4,6 +4,7 @@ import numpy as np
 import pyarrow as pa
 import pytest
 
+from dpe_spark.errors import InputError
 from dpe_spark.tag.distil import learner as learner_module
 from dpe_spark.tag.distil.augment import Examples
 from dpe_spark.tag.distil.learner import Learner
@@ -12,6 +13,7 @@ from dpe_spark.tag.distil.training import WordPieces, train_tagger
 from dpe_spark.tag.fast import find_names
 from dpe_spark.tag.fast.layout import lay_out
 from dpe_spark.tag.fast.lexicon import Lexicon
+from dpe_spark.tag.fast.network import LARGEST
 from dpe_spark.tag.names import name_spans, span_labels
 from dpe_spark.text.tokens import tokenise
 from tests.tag.marking import mark, tagged_table
@@ -47,6 +49,22 @@ def test_a_student_learns_context_and_carries_it_through_a_text():
 def test_training_repeats_exactly():
     rows = tagged_table(invented_language(300, 0))
     assert train_tagger(rows, PIECES, 1).to_bytes() == train_tagger(rows, PIECES, 1).to_bytes()
+
+
+def test_text_without_capitals_is_refused():
+    with pytest.raises(InputError, match="no capital letter"):
+        train_tagger(tagged_table(map(str.lower, invented_language(30, 0))), PIECES, 1)
+
+
+@pytest.mark.parametrize("direction", [1, -1])
+def test_a_score_at_its_limit_is_only_drawn_back(direction):
+    learner = Learner(np.zeros((1, 8), np.int8), np.random.default_rng(0))
+    parts = [(np.zeros((1, 8), np.int8), np.zeros(1, np.int32))]
+    learner.learnt["scores.matrix"] = np.zeros((8, 2), np.float32)
+    learner.learnt["scores.bias"] = np.full((1, 2), 1000 * direction, np.float32)
+    learner.dense("scores", parts, floor=-LARGEST)
+    slopes = learner.gradients(np.array([[direction, -direction]], np.float32))
+    assert slopes["scores.bias"].tolist() == [[direction, 0]]
 
 
 def test_gradients_match_finite_differences(monkeypatch):
