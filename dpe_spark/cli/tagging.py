@@ -27,8 +27,8 @@ def distil(
     out: Annotated[Path, typer.Option(metavar="FILE", help="The weights.")] = Path("tagger.npz"),
     characters: Annotated[
         int, typer.Option(min=1, max=200_000_000, help="How much of the lake's text to learn from.")
-    ] = 30_000_000,
-    epochs: Annotated[int, typer.Option(min=1, help="Passes over that text.")] = 8,
+    ] = 15_000_000,
+    epochs: Annotated[int, typer.Option(min=1, help="Passes over that text.")] = 12,
     lake: LakeOption = DEFAULT_LAKE,
     config: ConfigOption = None,
     assignments: SetOption = None,
