@@ -21,7 +21,9 @@ def rejects(store: Store, build: Build) -> pa.Table:
     """The records that were set aside. A file that failed also has a row with no position."""
     files = store.read(FILES, build.id)
     with_rejects = files.filter(pc.field("rejected") > 0)
-    is_reject = pc.field("reason").is_valid() & pc.field("read").isin(with_rejects["read"])
+    # A column with no chunks would lose its type in `isin`.
+    readings = with_rejects["read"].combine_chunks()
+    is_reject = pc.field("reason").is_valid() & pc.field("read").isin(readings)
     is_withdrawn = pc.field("id").isin(withdrawn_ids(store, build))
     records = store.read(
         RECORDS,
