@@ -24,6 +24,8 @@ demo: install
 	@$(BIN)/dpe role "Edwin Harrowgate" --period 2002 --top 1 $(DEMO)
 	@printf 'Whom is Bram Tolliver written about like, year by year?\n\n'
 	@$(BIN)/dpe neighbours "Bram Tolliver" --people-only --top 1 $(DEMO)
+	@printf 'Browse it with `$(BIN)/dpe explore $(DEMO)`, or open the report:\n\n'
+	@$(BIN)/dpe report --out demo/report.html $(DEMO)
 
 lint: install
 	$(BIN)/ruff check .

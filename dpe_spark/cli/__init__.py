@@ -9,6 +9,8 @@ from dpe_spark.cli import (  # noqa: F401
     ask,
     download,
     evaluate,
+    explore,
+    export,
     findings,
     linking,
     role,

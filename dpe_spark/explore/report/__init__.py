@@ -1,0 +1,1 @@
+"""The paper's figures and tables for a user's own corpus, as one HTML file."""
