@@ -49,6 +49,7 @@ _TUNED = {
     "spark.sql.parquet.compression.codec": "zstd",
     "spark.sql.parquet.columnarReaderBatchSize": "512",
     "spark.sql.execution.arrow.maxRecordsPerBatch": "2048",
+    "spark.sql.optimizer.canChangeCachedPlanOutputPartitioning": "true",
     "spark.sql.sources.parallelPartitionDiscovery.threshold": "1000",
     "spark.jsl.settings.onnx.intraOpNumThreads": "1",
 }
