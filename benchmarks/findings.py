@@ -34,7 +34,7 @@ from dpe_spark.analyse.tables import CONTEXTS, MEANINGS, SIGNIFICANT
 from dpe_spark.analyse.wording import article_vectors, period_samples, story_means, term_weights
 from dpe_spark.ask.contrast import word_counts
 from dpe_spark.ask.groups import term_ids
-from dpe_spark.ask.word_tests import significant_words
+from dpe_spark.ask.word_tests import MIN_PEOPLE, significant_words
 
 SHUFFLES, PAIRS, SPLITS = 20, 200, 100
 # In each year around a swap, and in all for a merger.
@@ -218,7 +218,7 @@ def merged_names(archive, chance):
 def random_groups(counts, chance):
     """`counts` has a row of word counts for each person."""
     everyone = counts.shape[0]
-    # A word of middling frequency goes to half of one group, once in every 25 mentions.
+    # A word of middling frequency goes to half of one group, as one word in 400.
     word = np.argsort(-counts.sum(axis=0).A1, kind="stable")[min(2000, counts.shape[1] - 1)]
     print(f"Random groups of {everyone:,} people, {SPLITS} splits each:")
     for size, rest in (
@@ -228,6 +228,8 @@ def random_groups(counts, chance):
         (10, 10),
         (10, 200),
     ):
+        if not MIN_PEOPLE <= size <= everyone // 2:
+            continue
         alarms = found = 0
         for _ in range(SPLITS):
             order = chance.permutation(everyone)

@@ -26,8 +26,8 @@ def context_rows(
 ) -> pa.RecordBatch:
     """Rows of `contexts`, from rows of `streams`. `kinds` is what `term_kinds` gives."""
     terms, offsets = unpack(articles["terms"], np.int32)
-    term_kinds = kinds[terms]
-    places = np.flatnonzero(term_kinds == PERSON)
+    kind = kinds[terms]
+    places = np.flatnonzero(kind == PERSON)
     places = places[np.argsort(terms[places], kind="stable")]
     person, article = terms[places], np.searchsorted(offsets, places, side="right") - 1
 
@@ -37,7 +37,7 @@ def context_rows(
     windows[outside | (windows == person[:, None])] = UNKNOWN
 
     firsts = run_starts(person, article)
-    leans = np.add.reduceat(votes(term_kinds, places, offsets[article + 1]), firsts)
+    leans = np.add.reduceat(votes(kind, places, offsets[article + 1]), firsts)
     rows = articles.drop_columns("terms").append_column("story", stories(articles, unit))
     return (
         rows.take(article[firsts])

@@ -56,7 +56,7 @@ def run(context: StepContext) -> Facts:
     uses = np.stack(vocabulary["uses"].to_numpy())
     weights = term_weights(vocabulary["term"], uses)
     kinds = term_kinds(vocabulary["term"].to_pylist(), people)
-    meanings = _store_meanings(context, *uses.shape)
+    meanings = _store_meanings(context, len(uses))
     shared = context.spark.sparkContext.broadcast(
         centred_on_usage(meanings, weights * uses.sum(axis=1))
     )
@@ -91,10 +91,17 @@ def run(context: StepContext) -> Facts:
     }
 
 
-def _store_meanings(context: StepContext, terms: int, periods: int) -> NDArray[np.float32]:
+def _vectors_by_period(context: StepContext, terms: int) -> Iterator[pa.Table]:
+    """Of the first so many terms."""
     vectors = context.store.dataset(VECTORS, context.builds["train"].id)
-    by_period = (vectors.to_table(filter=pc.field("period") == p) for p in range(periods))
-    meanings = term_meanings(by_period, terms)
+    for period in range(len(context.builds["count"].facts["periods"])):
+        yield vectors.to_table(
+            filter=(pc.field("period") == period) & (pc.field("term_id") < terms)
+        )
+
+
+def _store_meanings(context: StepContext, terms: int) -> NDArray[np.float32]:
+    meanings = term_meanings(_vectors_by_period(context, terms), terms)
     packed = pack(meanings, np.arange(terms + 1) * meanings.shape[1])
     rows = pa.table({"term_id": np.arange(terms), "vector": packed})
     context.store.append(MEANINGS, context.build, rows)
@@ -150,9 +157,7 @@ def _changes(context: StepContext, contexts: DataFrame, weights: Floats) -> pa.T
     if not len(rows):
         return CHANGES.schema.empty_table()
 
-    is_person = pc.field("term_id") < facts["people"]
-    vectors = context.store.read(VECTORS, context.builds["train"].id, where=is_person)
-    cosines = cosine_distances(rows, vectors, periods)
+    cosines = cosine_distances(rows, _vectors_by_period(context, facts["people"]))
     rows = with_q_values(rows).append_column("cosine_distance", [cosines])
     context.store.append(CHANGES, context.build, rows)
     return rows
@@ -170,6 +175,6 @@ def _each_person(
 def _collect(
     contexts: DataFrame, describe: Callable[[Coverage], pa.Table], schema: pa.Schema
 ) -> pa.Table:
-    """For results with at most a row for each person and period. They arrive in that order."""
+    """For results with at most a row for each person and period."""
     rows = _each_person(contexts, describe, schema).collect()
     return pa.Table.from_pylist([row.asDict() for row in rows], schema)

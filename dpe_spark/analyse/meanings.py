@@ -40,15 +40,14 @@ def term_meanings(periods: Iterable[pa.Table], terms: int) -> NDArray[np.float32
     return unit_rows(centred @ axes[:, -_DIMENSIONS:] * scales).astype(np.float32)
 
 
-def cosine_distances(changes: pa.Table, people: pa.Table, periods: int) -> Floats:
-    """The paper's score for each change, given the people's rows of `vectors`."""
-    keys = people["term_id"].to_numpy().astype(np.int64) * periods + people["period"].to_numpy()
-    order, firsts = np.argsort(keys), changes["term_id"].to_numpy().astype(np.int64) * periods
-    vectors = vector_rows(people)
-    before, after = (
-        unit_rows(
-            vectors[order[np.searchsorted(keys, firsts + changes[c].to_numpy(), sorter=order)]]
-        )
-        for c in ("since", "period")
-    )
-    return (1 - np.einsum("ij,ij->i", before, after)).clip(0, 2).astype(float)
+def cosine_distances(changes: pa.Table, periods: Iterable[pa.Table]) -> Floats:
+    """The paper's score for each change, from the people's rows of `vectors` in each period."""
+    people, since, until = (changes[c].to_numpy() for c in ("term_id", "since", "period"))
+    distances = np.zeros(len(changes))
+    earlier: dict[int, Floats] = {}
+    for period, rows in enumerate(periods):
+        now = dict(zip(rows["term_id"].to_pylist(), vector_rows(rows), strict=True))
+        for row in np.flatnonzero(until == period):
+            distances[row] = 1 - earlier[people[row]] @ unit_rows(now[people[row]])
+        earlier |= {person: unit_rows(now[person]) for person in people[since == period]}
+    return distances.clip(0, 2)

@@ -73,7 +73,7 @@ def _warn_of_namesake(opened: "dpe_spark.Lake", person_id: str) -> None:
         for group in groups:
             section = f", most often in {group['section']}" if group["section"] else ""
             note(f"  {group['share']:.0%}{section}: {', '.join(group['words'])}")
-        note("An override in the linking settings can split the name.")
+        note("A line in the file that linking.overrides names can split them.")
 
 
 @app.command()
