@@ -1,12 +1,14 @@
 """Does a person's largest change fall in the period when they took up a new job?"""
 
 import math
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
+from dpe_spark.analyse.tables import CHANGES
 from dpe_spark.ask.model import Model
 from dpe_spark.evaluate.lineup import Lineup, terms_for, vectors_of
 from dpe_spark.evaluate.sheets import Post
@@ -21,9 +23,13 @@ def score_careers(lineup: Lineup, posts: Sequence[Post], min_mentions: int = 10)
     rows = []
     for model in lineup.models:
         jobs = _jobs(lineup, model, posts)
-        changes = _cosine_distances(model, {term for term, _ in jobs}, min_mentions)
-        careers = [(changes(term), periods) for term, periods in jobs]
-        rows.append({"model": model.name, "score": "cosine"} | summary(careers))
+        terms = {term for term, _ in jobs}
+        scores = {"cosine": _cosine_distances(model, terms, min_mentions)}
+        if model.people_count and "analyse" in model.run.builds:
+            scores["changes"] = _change_scores(model, scores["cosine"])
+        for score, changes in scores.items():
+            careers = [(changes[term], periods) for term, periods in jobs]
+            rows.append({"model": model.name, "score": score} | summary(careers))
     return pa.Table.from_pylist(rows)
 
 
@@ -65,11 +71,27 @@ def _jobs(lineup: Lineup, model: Model, posts: Sequence[Post]) -> set[tuple[int,
     }
 
 
-def _cosine_distances(model: Model, terms: set[int], min_mentions: int) -> Callable[[int], Changes]:
+def _cosine_distances(model: Model, terms: set[int], min_mentions: int) -> dict[int, Changes]:
     """The paper's score."""
     vectors = vectors_of(model, terms)
-    return lambda term: {
-        period: 1 - float(vectors[term, period - 1] @ vectors[term, period])
-        for period in range(1, len(model.periods))
-        if model.uses[term, period - 1 : period + 1].min() >= min_mentions
+    return {
+        term: {
+            period: 1 - float(vectors[term, period - 1] @ vectors[term, period])
+            for period in range(1, len(model.periods))
+            if model.uses[term, period - 1 : period + 1].min() >= min_mentions
+        }
+        for term in terms
+    }
+
+
+def _change_scores(model: Model, cosines: Mapping[int, Changes]) -> dict[int, Changes]:
+    """The score that `dpe changes` shows, for those of the same periods that have one."""
+    theirs = pc.field("term_id").isin(pa.array(cosines, pa.int32()))
+    rows = model.store.read(
+        CHANGES, model.build("analyse").id, ["term_id", "period", "score"], theirs
+    ).to_pylist()
+    scores = {(row["term_id"], row["period"]): row["score"] for row in rows}
+    return {
+        term: {period: scores[term, period] for period in periods if (term, period) in scores}
+        for term, periods in cosines.items()
     }

@@ -36,14 +36,14 @@ class Counting(Section):
         "smoothed", description="Count people by the four settings below, or just as words are."
     )
     people_window: int = Field(
-        20, ge=1, le=100, description="Tokens counted on either side of a mention."
+        100, ge=1, le=500, description="Tokens counted on either side of a mention."
     )
     title_weight: int = Field(
-        4, ge=1, le=100, description="Times that the `window` tokens before a mention count."
+        20, ge=1, le=1000, description="Times that the `window` tokens before a mention count."
     )
     prior: float = Field(
-        8.0, ge=0, le=1e9, description="Added to a person's counts, and to what chance would give."
+        20.0, ge=0, le=1e9, description="Added to a person's counts, and to what chance would give."
     )
     prior_per_mention: float = Field(
-        0.1, ge=0, le=1e3, description="Added to the prior for each of their mentions in a period."
+        0.4, ge=0, le=1e3, description="Added to the prior for each of their mentions in a period."
     )

@@ -31,7 +31,7 @@ class Training(Section):
     )
     people_tie: float = Field(0, ge=0, le=1, description="The share of tau that ties a person.")
     people_share: float = Field(
-        0.15,
+        0.2,
         ge=0,
         le=0.99,
         description="Raise people's cells to this share of each matrix's sum of squares.",

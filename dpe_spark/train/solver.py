@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, reduce
+from itertools import pairwise
 from typing import NamedTuple
 
 import numba
@@ -42,13 +43,14 @@ class Solver:
 
     def epoch(self, random: np.random.Generator) -> float:
         """Step through the periods in a random order. Gives the objective."""
-        misfit = 0.0
+        total = 0.0
         for period in random.permutation(len(self.factors)).tolist():
             self.step(period, U)
             agreement = self.step(period, V)
             # |Y - UV'|^2, expanded so that UV' is never formed.
-            misfit += self._squares[period] - 2 * agreement + np.vdot(*self._grams[period])
-        return float(misfit + sum(self.blocks.map(self._penalty, self._terms))) / 2
+            total += self._squares[period] - 2 * agreement + np.vdot(*self._grams[period])
+            total += self.weights.lambda_ * sum(map(np.trace, self._grams[period]))
+        return float(total + sum(self.blocks.map(self._pulls, self._terms))) / 2
 
     def step(self, period: int, side: int) -> float:
         """Solve for one side with all else held. Gives the sum of Y * UV' afterwards."""
@@ -74,10 +76,10 @@ class Solver:
             for ties, neighbour in neighbours:
                 _add_scaled(target, ties[rows], neighbour[rows])
             block = solved[rows]
-            present = np.unique(kinds[rows])
-            for kind in present:
-                alike = kinds[rows] == kind if len(present) > 1 else slice(None)
-                block[alike] = target[alike] @ inverses[kind]
+            # People come first, so a block has one run of like rows, or two.
+            for first, stop in pairwise([0, *np.flatnonzero(np.diff(kinds[rows])) + 1, len(block)]):
+                inverse = inverses[kinds[rows.start + first]]
+                np.matmul(target[first:stop], inverse, out=block[first:stop])
             return block.T @ block, inner(product, block)
 
         gram, agreement = np.zeros_like(basis), 0.0
@@ -99,9 +101,8 @@ class Solver:
     def _squares(self) -> list[float]:
         return [inner(matrix.data, matrix.data) for matrix in self.matrices]
 
-    def _penalty(self, rows: slice) -> float:
-        weights = self.weights.lambda_, self.weights.gamma
-        return _penalty(self.factors, self.ties, *weights, rows.start, rows.stop)
+    def _pulls(self, rows: slice) -> float:
+        return _pulls(self.factors, self.ties, self.weights.gamma, rows.start, rows.stop)
 
 
 def gram_of(factor: Floats, blocks: Blocks) -> Doubles:
@@ -119,25 +120,15 @@ def _add_scaled(target: Floats, weights: Floats, rows: Floats) -> None:
 
 
 @numba.njit(cache=True, nogil=True, fastmath={"reassoc", "contract"})
-def _squared_distance(left: Floats, right: Floats) -> float:
+def _pulls(factors: Floats, ties: Floats, gamma: float, first: int, stop: int) -> float:
+    """Twice the objective's terms in gamma and tau, for some rows."""
     total = 0.0
-    for n in range(len(left)):
-        total += np.float64(left[n] - right[n]) ** 2
-    return total
-
-
-@numba.njit(cache=True, nogil=True)
-def _penalty(
-    factors: Floats, ties: Floats, lambda_: float, gamma: float, first: int, stop: int
-) -> float:
-    """Twice the objective's terms in lambda, gamma and tau, for some rows."""
-    total = 0.0
-    for period in range(len(factors)):
+    for period, now in enumerate(factors):
+        before = factors[max(period - 1, 0)]
         for term in range(first, stop):
-            u, v = factors[period, U, term], factors[period, V, term]
-            total += lambda_ * (inner(u, u) + inner(v, v)) + gamma * _squared_distance(u, v)
-            if period:
-                moved = _squared_distance(u, factors[period - 1, U, term])
-                moved += _squared_distance(v, factors[period - 1, V, term])
-                total += ties[period - 1, term] * moved
+            tau = ties[period - 1, term] if period else 0.0
+            for column in range(factors.shape[3]):
+                u, v = now[U, term, column], now[V, term, column]
+                moved = (u - before[U, term, column]) ** 2 + (v - before[V, term, column]) ** 2
+                total += gamma * (u - v) ** 2 + tau * moved
     return total

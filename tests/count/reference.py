@@ -44,7 +44,7 @@ def extra(offset, counting):
 
 def smoothed_ppmi(articles, counting, people):
     uses = Counter(term for terms in articles for term in terms if term is not None)
-    extras = sum(extra(offset, counting) for offset in range(-100, 101))
+    extras = sum(extra(offset, counting) for offset in range(-500, 501))
     pmi = {}
     for (a, b), count in count_with_people(articles, counting, people).items():
         if a == b < people:

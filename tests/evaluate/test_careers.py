@@ -2,7 +2,9 @@ from itertools import combinations
 
 import pytest
 
-from dpe_spark.evaluate.careers import summary
+from dpe_spark.evaluate.careers import score_careers, summary
+from dpe_spark.evaluate.lineup import open_lineup
+from dpe_spark.evaluate.sheets import read_posts
 from tests.evaluate.planted import plant
 
 PATHS = {
@@ -43,3 +45,13 @@ def test_chance_is_the_mean_over_every_start_that_could_have_been(periods):
     assert found["largest_by_chance"] == pytest.approx(found["largest"])
     assert found["one_sd_above_by_chance"] == pytest.approx(found["one_sd_above"])
     assert found["one_sd_above"] > found["largest"] > 0
+
+
+def test_both_scores_find_the_invented_player_who_turns_coach(sample_lake, tmp_path):
+    (tmp_path / "careers").write_text("person,start\nBram Tolliver,2004\nIvo Quill,1990\n")
+    posts, _ = read_posts(tmp_path / "careers", ["person", "start"])
+    rows = score_careers(open_lineup(sample_lake, ["default"]), posts).to_pylist()
+    assert [(row["score"], row["careers"], row["largest"]) for row in rows] == [
+        ("cosine", 1, 1),
+        ("changes", 1, 1),
+    ]
