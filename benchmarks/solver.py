@@ -15,27 +15,25 @@ from benchmarks.counting import best_of
 from dpe_spark.settings.train import Training
 from dpe_spark.train.blocks import on_all_cores
 from dpe_spark.train.scale import weigh_people, weights_for
-from dpe_spark.train.solver import Solver, U, V, ties_in_time
+from dpe_spark.train.solver import Solver, U, V
 from dpe_spark.train.starts import starting_factors
 
 REPEATS = 5
 
 
-def scipy_epoch(matrices, ties, weights, factors, people, random):
+def scipy_epoch(matrices, numbers, weights, factors, random):
     for period in random.permutation(len(factors)):
         others = [other for other in (period - 1, period + 1) if 0 <= other < len(factors)]
         for side in (U, V):
-            held = factors[period, 1 - side]
+            held, diagonal = factors[period, 1 - side], weights.gamma + weights.lambda_
             target = matrices[period] @ held
             target += np.float32(weights.gamma) * held
-            diagonal = np.full(len(held), weights.gamma + weights.lambda_)
             for other in others:
-                target += ties[min(period, other), :, None] * factors[other, side]
-                diagonal += ties[min(period, other)]
-            gram = held.T @ held
-            for rows in (slice(0, people), slice(people, None)):
-                inverse = np.linalg.inv(gram + diagonal[rows.start] * np.eye(len(gram)))
-                np.matmul(target[rows], inverse.astype(np.float32), out=factors[period, side, rows])
+                tau = weights.tau / abs(numbers[other] - numbers[period])
+                target += np.float32(tau) * factors[other, side]
+                diagonal += tau
+            inverse = np.linalg.inv(held.T @ held + diagonal * np.eye(held.shape[1]))
+            np.matmul(target, inverse.astype(np.float32), out=factors[period, side])
 
 
 def compare(lake):
@@ -43,15 +41,17 @@ def compare(lake):
     settings, people = Training(**model.run.settings["training"]), model.people_count
     matrices = [weigh_people(lake.ppmi(p), people, settings.people_share) for p in lake.periods]
     weights, numbers = weights_for(settings, matrices), model.build("count").facts["period_numbers"]
-    ties = ties_in_time(weights.tau, settings.people_tie, numbers, len(lake.terms), people)
 
     with on_all_cores() as blocks:
         factors = starting_factors(matrices, people, settings, blocks)
         theirs = factors[..., : settings.rank].copy()
-        solver, random = Solver(matrices, ties, weights, factors, blocks), np.random.default_rng(0)
+        solver, random = (
+            Solver(matrices, numbers, weights, factors, blocks),
+            np.random.default_rng(0),
+        )
         ours, _ = best_of(REPEATS, lambda: solver.epoch(random))
     random = np.random.default_rng(0)
-    peer, _ = best_of(REPEATS, lambda: scipy_epoch(matrices, ties, weights, theirs, people, random))
+    peer, _ = best_of(REPEATS, lambda: scipy_epoch(matrices, numbers, weights, theirs, random))
 
     apart = np.linalg.norm(factors[..., : settings.rank] - theirs) / np.linalg.norm(theirs)
     assert apart < 0.01, apart

@@ -27,9 +27,8 @@ class Training(Section):
         None,
         ge=0,
         le=1e6,
-        description="How hard a word is tied to itself in the next period. Unset, likewise.",
+        description="How hard a term is tied to itself in the next period. Unset, likewise.",
     )
-    people_tie: float = Field(0, ge=0, le=1, description="The share of tau that ties a person.")
     people_share: float = Field(
         0.2,
         ge=0,

@@ -20,7 +20,7 @@ from dpe_spark.train.checkpoints import last_checkpoint, save_checkpoint
 from dpe_spark.train.facing import rotation_towards
 from dpe_spark.train.product import Floats
 from dpe_spark.train.scale import weigh_people, weights_for
-from dpe_spark.train.solver import Solver, ties_in_time
+from dpe_spark.train.solver import Solver
 from dpe_spark.train.starts import starting_factors
 from dpe_spark.train.tables import VECTORS
 
@@ -37,13 +37,12 @@ def run(context: StepContext) -> Facts:
         for period in range(periods)
     ]
     weights, numbers = weights_for(settings, matrices), count.facts["period_numbers"]
-    ties = ties_in_time(weights.tau, settings.people_tie, numbers, terms, people)
 
     with on_all_cores() as blocks:
         if saved := last_checkpoint(store, context.key, periods, terms, settings.rank):
             log.info("train: resuming after epoch %d", len(saved[1]))
         factors, objectives = saved or (starting_factors(matrices, people, settings, blocks), [])
-        _fit(context, Solver(matrices, ties, weights, factors, blocks), objectives)
+        _fit(context, Solver(matrices, numbers, weights, factors, blocks), objectives)
 
     factors = factors[..., : settings.rank]
     earlier = context.journal.last_run(model=context.settings.name, step="train")

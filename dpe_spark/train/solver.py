@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, reduce
-from itertools import pairwise
 from typing import NamedTuple
 
 import numba
@@ -24,18 +23,10 @@ class Weights(NamedTuple):
     tau: float
 
 
-def ties_in_time(
-    tau: float, people_tie: float, period_numbers: Sequence[int], terms: int, people: int
-) -> Floats:
-    """Each term's tau between each period and the next."""
-    by_term = np.where(np.arange(terms) < people, people_tie * tau, tau)
-    return (by_term / np.diff(period_numbers)[:, None]).astype(np.float32)
-
-
 @dataclass
 class Solver:
     matrices: Sequence[csr_matrix]
-    ties: Floats
+    period_numbers: Sequence[int]
     weights: Weights
     factors: Floats
     """By period, side (U or V), term and column. Improved in place; padding stays zero."""
@@ -56,30 +47,21 @@ class Solver:
         """Solve for one side with all else held. Gives the sum of Y * UV' afterwards."""
         solved, held = self.factors[period, side], self.factors[period, 1 - side]
         neighbours = [
-            (self.ties[min(period, other)], self.factors[other, side])
+            (self._ties[min(period, other)], self.factors[other, side])
             for other in (period - 1, period + 1)
             if 0 <= other < len(self.factors)
         ]
-        diagonal = np.full(self._terms, self.weights.gamma + self.weights.lambda_, np.float64)
-        diagonal += sum(ties for ties, _ in neighbours)
-        # Rows differ only in their diagonal, so one eigendecomposition inverts all their systems.
+        diagonal = self.weights.gamma + self.weights.lambda_ + sum(tau for tau, _ in neighbours)
+        # Rounding can leave an eigenvalue of the Gram matrix below zero, and even below -lambda.
         eigenvalues, basis = np.linalg.eigh(self._grams[period][1 - side])
-        diagonals, kinds = np.unique(diagonal, return_inverse=True)
-        inverses = [
-            (basis / (eigenvalues.clip(0) + shift) @ basis.T).astype(np.float32)
-            for shift in diagonals
-        ]
+        inverse = (basis / (eigenvalues.clip(0) + diagonal) @ basis.T).astype(np.float32)
 
         def solve(rows: slice) -> tuple[Floats, float]:
             product = multiply(self.matrices[period], rows, held)
             target = product + np.float32(self.weights.gamma) * held[rows]
-            for ties, neighbour in neighbours:
-                _add_scaled(target, ties[rows], neighbour[rows])
-            block = solved[rows]
-            # People come first, so a block has one run of like rows, or two.
-            for first, stop in pairwise([0, *np.flatnonzero(np.diff(kinds[rows])) + 1, len(block)]):
-                inverse = inverses[kinds[rows.start + first]]
-                np.matmul(target[first:stop], inverse, out=block[first:stop])
+            for tau, neighbour in neighbours:
+                target += np.float32(tau) * neighbour[rows]
+            block = np.matmul(target, inverse, out=solved[rows])
             return block.T @ block, inner(product, block)
 
         gram, agreement = np.zeros_like(basis), 0.0
@@ -94,6 +76,11 @@ class Solver:
         return self.factors.shape[2]
 
     @cached_property
+    def _ties(self) -> Doubles:
+        """Tau between each period and the next, divided by the gap."""
+        return self.weights.tau / np.diff(self.period_numbers).astype(np.float64)
+
+    @cached_property
     def _grams(self) -> list[list[Doubles]]:
         return [[gram_of(side, self.blocks) for side in sides] for sides in self.factors]
 
@@ -102,7 +89,7 @@ class Solver:
         return [inner(matrix.data, matrix.data) for matrix in self.matrices]
 
     def _pulls(self, rows: slice) -> float:
-        return _pulls(self.factors, self.ties, self.weights.gamma, rows.start, rows.stop)
+        return _pulls(self.factors, self._ties, self.weights.gamma, rows.start, rows.stop)
 
 
 def gram_of(factor: Floats, blocks: Blocks) -> Doubles:
@@ -111,22 +98,13 @@ def gram_of(factor: Floats, blocks: Blocks) -> Doubles:
     return reduce(np.add, parts, np.zeros((factor.shape[1],) * 2))
 
 
-@numba.njit(cache=True, nogil=True)
-def _add_scaled(target: Floats, weights: Floats, rows: Floats) -> None:
-    for row in range(len(target)):
-        weight = weights[row]
-        for column in range(target.shape[1]):
-            target[row, column] += weight * rows[row, column]
-
-
 @numba.njit(cache=True, nogil=True, fastmath={"reassoc", "contract"})
-def _pulls(factors: Floats, ties: Floats, gamma: float, first: int, stop: int) -> float:
+def _pulls(factors: Floats, ties: Doubles, gamma: float, first: int, stop: int) -> float:
     """Twice the objective's terms in gamma and tau, for some rows."""
     total = 0.0
     for period, now in enumerate(factors):
-        before = factors[max(period - 1, 0)]
+        before, tau = factors[max(period - 1, 0)], ties[period - 1] if period else 0.0
         for term in range(first, stop):
-            tau = ties[period - 1, term] if period else 0.0
             for column in range(factors.shape[3]):
                 u, v = now[U, term, column], now[V, term, column]
                 moved = (u - before[U, term, column]) ** 2 + (v - before[V, term, column]) ** 2

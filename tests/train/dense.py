@@ -11,22 +11,20 @@ def random_matrices(periods, terms, density=0.2, seed=0):
     return [csr_matrix(y + y.T, dtype=np.float32) for y in upper]
 
 
-def objective(matrices, ties, weights, factors):
+def objective(matrices, numbers, weights, factors):
     factors, total = factors.astype(float), 0
     for y, (u, v) in zip(matrices, factors, strict=True):
         total += np.sum((y.toarray() - u @ v.T) ** 2)
         total += weights.gamma * np.sum((u - v) ** 2) + weights.lambda_ * np.sum(u**2 + v**2)
-    return (total + np.sum(ties[:, None, :, None] * np.diff(factors, axis=0) ** 2)) / 2
+    moves = np.sum(np.diff(factors, axis=0) ** 2, axis=(1, 2, 3))
+    return (total + np.sum(weights.tau / np.diff(numbers) * moves)) / 2
 
 
-def step(matrices, ties, weights, factors, period, side):
+def step(matrices, numbers, weights, factors, period, side):
     held = factors[period, 1 - side].astype(float)
-    targets = matrices[period].toarray() @ held + weights.gamma * held
-    solved, gram = np.empty_like(held), held.T @ held
-    for term, target in enumerate(targets):
-        diagonal = weights.gamma + weights.lambda_
-        for other in {period - 1, period + 1} & set(range(len(factors))):
-            tau = ties[min(period, other), term]
-            diagonal, target = diagonal + tau, target + tau * factors[other, side, term]
-        solved[term] = np.linalg.solve(gram + diagonal * np.eye(len(gram)), target)
-    return solved
+    target = matrices[period].toarray() @ held + weights.gamma * held
+    diagonal = weights.gamma + weights.lambda_
+    for other in {period - 1, period + 1} & set(range(len(factors))):
+        tau = weights.tau / abs(numbers[other] - numbers[period])
+        diagonal, target = diagonal + tau, target + tau * factors[other, side]
+    return np.linalg.solve(held.T @ held + diagonal * np.eye(held.shape[1]), target.T).T

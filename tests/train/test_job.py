@@ -7,15 +7,17 @@ import pyarrow as pa
 import pytest
 from scipy.sparse import csr_matrix
 
+from dpe_spark.ask.model import unit_length
 from dpe_spark.count.tables import PPMI, VOCABULARY
 from dpe_spark.lake.context import StepContext
 from dpe_spark.lake.journal import Build, Journal, Run
 from dpe_spark.lake.packing import pack, unpack
 from dpe_spark.lake.store import Store
-from dpe_spark.settings.choices import settings_from
+from dpe_spark.settings.choices import read_choices, settings_from
 from dpe_spark.train import job
 from dpe_spark.train.solver import Solver
 from dpe_spark.train.tables import CHECKPOINTS, VECTORS
+from tests.lakes import CONF
 from tests.train.dense import random_matrices
 
 TOPICS = np.kron(np.diag([9, 8, 7, 6, 5]), np.ones((6, 6)))
@@ -26,14 +28,14 @@ WORDS = [f"w{n}" for n in range(30)]
 def counted(store, matrices=MATRICES, words=WORDS):
     """Store matrices as the count step does."""
     build = uuid.uuid4().hex
-    uses = np.array([matrix.getnnz(axis=1) for matrix in matrices]).T.tolist()
+    uses = [[1] * len(matrices)] * len(words)
     terms = {"term_id": range(len(words)), "term": words, "person_id": [None] * len(words)}
     store.append(VOCABULARY, build, pa.table(terms | {"uses": uses}))
     for period, matrix in enumerate(matrices):
         rows = {
             "period": [period] * len(words),
             "term_id": range(len(words)),
-            "uses": matrix.getnnz(axis=1),
+            "uses": [1] * len(words),
             "columns": pack(matrix.indices, matrix.indptr),
             "values": pack(matrix.data, matrix.indptr),
         }
@@ -116,3 +118,34 @@ def test_a_model_of_another_rank_or_vocabulary_is_left_unturned(tmp_path, words,
     train(store, counted(store))
     facts, _ = train(store, counted(store, words=words), rank=rank)
     assert facts["faces"] is None
+
+
+@pytest.mark.parametrize("start", ["spectral", "random"])
+def test_fifty_epochs_with_a_one_article_year_and_a_word_of_no_pmi_stay_finite(tmp_path, start):
+    but_the_last = np.diag(np.arange(30) < 29)
+    full = [csr_matrix(but_the_last @ y @ but_the_last, dtype=np.float32) for y in MATRICES]
+    one_article = csr_matrix(([4, 4], ([0, 1], [1, 0])), (30, 30), np.float32)
+    store = Store(tmp_path)
+    count = counted(store, [full[0], one_article, full[1]])
+    facts, vectors = train(store, count, epochs=50, rank=40, start=start)
+    assert np.isfinite(vectors).all() and vectors[1, :2].any()
+    assert len(facts["objectives"]) == 50
+    assert np.diff(facts["objectives"]).max() < 1e-6 * facts["objectives"][0]
+    directions = unit_length(vectors.reshape(90, -1))
+    assert np.abs(directions @ directions.T).max() <= 1 + 1e-6
+
+
+def test_the_shipped_settings_leave_no_weight_to_the_defaults():
+    for name in ("paper", "tokens"):
+        settings = settings_from(read_choices(CONF / f"{name}.toml"))
+        assert settings.training.model_dump(exclude={"seed", "checkpoint_seconds"}) == {
+            "rank": 50,
+            "lambda": 10,
+            "gamma": 50,
+            "tau": 50,
+            "people_share": 0,
+            "start": "random",
+            "epochs": 5,
+            "tolerance": 0,
+        }
+        assert settings_from(settings.model_dump(mode="json")) == settings

@@ -9,7 +9,7 @@ from dpe_spark.settings.train import Training
 from dpe_spark.train.blocks import on_all_cores
 from dpe_spark.train.product import multiply, padded_zeros
 from dpe_spark.train.scale import weigh_people, weights_for
-from dpe_spark.train.solver import Solver, U, V, Weights, ties_in_time
+from dpe_spark.train.solver import Solver, U, V, Weights
 from dpe_spark.train.starts import starting_factors, top_eigenpairs
 from tests.train import dense
 
@@ -21,12 +21,10 @@ def blocks():
 
 
 def solver_for(matrices, blocks, **choices):
-    """With a gap in time, and people who are tied less than words."""
-    periods, terms = len(matrices), matrices[0].shape[0]
-    weights, people = Weights(lambda_=3, gamma=7, tau=30), terms // 3
-    ties = ties_in_time(weights.tau, 0.2, [0, 1, 4, 5][:periods], terms, people)
+    """With a gap in time."""
+    numbers, people = [0, 1, 4, 5][: len(matrices)], matrices[0].shape[0] // 3
     factors = starting_factors(matrices, people, Training(rank=10, **choices), blocks)
-    return Solver(matrices, ties, weights, factors, blocks)
+    return Solver(matrices, numbers, Weights(lambda_=3.0, gamma=7.0, tau=30.0), factors, blocks)
 
 
 @pytest.mark.parametrize("rank", [1, 16, 50, 100, 200])
@@ -42,7 +40,7 @@ def test_the_product_equals_scipys(rank):
 def test_a_step_equals_the_dense_one(blocks, period, side):
     solver = solver_for(dense.random_matrices(4, 600), blocks, start="random")
     solver.epoch(default_rng(0))
-    problem = solver.matrices, solver.ties, solver.weights, solver.factors
+    problem = solver.matrices, solver.period_numbers, solver.weights, solver.factors
     expected = dense.step(*problem, period, side)
     solver.step(period, side)
     np.testing.assert_allclose(solver.factors[period, side], expected, atol=1e-4)
@@ -53,7 +51,9 @@ def test_a_step_equals_the_dense_one(blocks, period, side):
 def test_the_objective_is_the_dense_one_and_never_rises(blocks, start, periods, terms):
     solver = solver_for(dense.random_matrices(periods, terms, 0.6), blocks, start=start)
     objectives = np.array([solver.epoch(default_rng(number)) for number in range(12)])
-    expected = dense.objective(solver.matrices, solver.ties, solver.weights, solver.factors)
+    expected = dense.objective(
+        solver.matrices, solver.period_numbers, solver.weights, solver.factors
+    )
     assert objectives[-1] == pytest.approx(expected, rel=1e-5, abs=1e-9)
     assert (np.diff(objectives) <= 1e-6 * objectives[0]).all()
     assert not solver.factors[..., 10:].any()
@@ -72,11 +72,6 @@ def test_the_thread_count_changes_nothing():
             return solver.epoch(default_rng(0)), solver.factors.tobytes()
 
     assert fitted(1) == fitted(5)
-
-
-def test_ties_are_divided_by_the_gap():
-    ties = ties_in_time(60, 0.1, [2001, 2002, 2005], terms=3, people=2)
-    assert ties.tolist() == [[6, 6, 60], [2, 2, 20]]
 
 
 def test_the_spectral_start_finds_the_means_positive_eigenpairs(blocks):
