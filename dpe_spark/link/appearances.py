@@ -1,6 +1,5 @@
 """Gather an article's spans into appearances, and spread the decisions back over the spans."""
 
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -9,28 +8,25 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from dpe_spark.link.channels import APPEARANCES, KEPT_SPANS
-from dpe_spark.link.columns import distinct, hashes, places, run_starts, totals, with_columns
+from dpe_spark.link.columns import codes, places, run_starts, totals, with_columns
 from dpe_spark.link.flow import Sent
 
 
-def gather(articles: pa.Table, spans: pa.Table, block: Callable[[str], str]) -> Sent:
+def gather(articles: pa.Table, spans: pa.Table) -> Sent:
     """Appearances are numbered within this task, which is also the one that gets them back."""
-    names, name = distinct(spans["name"])
     article = places(articles, spans)
-    reading = {column: distinct(spans[column])[1] for column in ("form", "sex", "rule")}
-    keys = [name, *reading.values(), article]
+    keys = [*(codes(spans[column]) for column in ("name", "form", "sex", "rule")), article]
     order = np.lexsort(keys)
     begins = run_starts(*(key[order] for key in keys))
     first, appearance = order[begins], np.empty(len(order), np.int32)
     appearance[order] = np.cumsum(begins) - 1
 
     about, counts = articles.take(article[first]), np.bincount(appearance)
-    blocks = hashes([block(name) for name in names])[name[first]]
+    blocks = spans["block"].to_numpy()[first]
     appearances = with_columns(
         spans.take(first),
         appearance=appearance[first],
         mentions=counts,
-        block=blocks,
         company=_company(article[first], blocks, counts),
         **{column: about[column] for column in ("month", "day", "section", "splits")},
     )
@@ -50,7 +46,7 @@ def mentions(articles: pa.Table, spans: pa.Table, links: pa.Table) -> pa.Table:
     )
     # Sorting by ranks is several times quicker than by the strings.
     ranks = {
-        "person": pc.rank(pc.unique(rows["person_id"])).take(distinct(rows["person_id"])[1]),
+        "person": pc.rank(pc.unique(rows["person_id"])).take(codes(rows["person_id"])),
         "article": pc.rank(articles["article_id"]).take(places(articles, spans)),
         "start": rows["start"],
     }

@@ -8,8 +8,14 @@ _ARTICLE = {"article": pa.uint64()}
 _PLACE = _ARTICLE | {"start": pa.int32(), "end": pa.int32()}
 _WHEN = {"month": pa.int32(), "day": pa.int32(), "section": pa.string()}
 # `form` is what a span calls someone, `name` what its article ties that to, and `sex` what a
-# title says.
-_READING = {"form": pa.string(), "name": pa.string(), "sex": pa.int8(), "rule": pa.string()}
+# title says. `block` is a hash that all the names share which must be decided together.
+_READING = {
+    "form": pa.string(),
+    "name": pa.string(),
+    "sex": pa.int8(),
+    "rule": pa.string(),
+    "block": pa.uint64(),
+}
 
 # `article` is a hash of `article_id`. `splits` lists the overrides' splits that the article fits.
 ARTICLES = Channel(
@@ -22,7 +28,7 @@ ARTICLES = Channel(
     ),
 )
 SPANS = Channel("spans", "article", pa.schema(_PLACE | _READING | {"text": pa.string()}))
-# Capitalised words, and pairs of them, outside any name. `block` is a hash of the last word.
+# Capitalised words, and pairs of them, outside any name.
 CAPITALS = Channel(
     "capitals",
     "block",
@@ -45,14 +51,14 @@ FINAL_OMISSIONS = Channel(
 )
 
 # An appearance stands for all of an article's spans that read alike, so a name that an article
-# uses fifty times travels as one row. `block` is a hash of the name's last word, and `company` is
-# the block of the most mentioned other name in the article, or 0.
+# uses fifty times travels as one row. `company` is the block of the article's most mentioned other
+# name, or 0.
 _APPEARANCE = (
     _ARTICLE
     | _WHEN
     | _READING
     | {"appearance": pa.int32(), "mentions": pa.int32(), "splits": pa.string()}
-    | {"block": pa.uint64(), "company": pa.uint64()}
+    | {"company": pa.uint64()}
 )
 APPEARANCES = Channel("appearances", "block", pa.schema(_APPEARANCE))
 KEPT_SPANS = Channel(

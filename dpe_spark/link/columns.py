@@ -16,9 +16,18 @@ Column = pa.Array | pa.ChunkedArray
 
 def distinct(column: Column) -> tuple[list[Any], NDArray[np.int32]]:
     """The distinct values, null among them, and each row's place in that list."""
-    whole = column.combine_chunks() if isinstance(column, pa.ChunkedArray) else column
-    encoded = pc.dictionary_encode(whole, null_encoding="encode")
+    encoded = _encoded(column)
     return encoded.dictionary.to_pylist(), encoded.indices.to_numpy()
+
+
+def codes(column: Column) -> NDArray[np.int32]:
+    """Numbers that are equal where the values are, in order of first use."""
+    return _encoded(column).indices.to_numpy()
+
+
+def _encoded(column: Column) -> pa.DictionaryArray:
+    whole = column.combine_chunks() if isinstance(column, pa.ChunkedArray) else column
+    return pc.dictionary_encode(whole, null_encoding="encode")
 
 
 def mapped(column: Column, function: Callable[[Any], Any], kind: pa.DataType) -> pa.Array:

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from dpe_spark.link.channels import BEARERS, QUESTIONS
 from dpe_spark.link.columns import (
     among,
+    codes,
     distinct,
     hashes,
     replaced,
@@ -26,15 +27,11 @@ from dpe_spark.link.variants import merge_variants
 from dpe_spark.settings.link import Linking
 
 # The weight of someone whom no article names in full. Far more people share a first name.
-_STRANGER, _STRANGER_BY_FIRST_NAME = SAME_DAY // 20, SAME_DAY
+_STRANGER, _STRANGER_BY_FIRST_NAME = SAME_DAY // 100, SAME_DAY
 # A word is a name by itself if this many articles use it alone for each that explains it.
 _ONE_WORD_RATIO = 10
 _NOT_NAMES = {"god", "allah", "mum", "mom", "dad", "mummy", "daddy", *TITLES, *SUFFIXES}
 _OPEN = [Rule.NO_CLEAR_BEARER, Rule.UNRIVALLED, Rule.UNTAGGED_REPEAT]
-
-
-def block_of(name: str) -> str:
-    return block(parse(name).words[-1])
 
 
 def identify(settings: Linking, rows: pa.Table, capitals: pa.Table) -> pa.Table:
@@ -130,6 +127,7 @@ def forms(rows: pa.Table) -> pa.Table:
     in_full |= untied & among(rows["rule"], [Rule.ONE_WORD_NAME, Rule.OVERRIDE])
     spelt_out = pc.utf8_title(rows["person"])
     form = pc.if_else(in_full, rows["form"], spelt_out)
+    in_full &= ~among(rows["rule"], [Rule.SURNAME])
     return with_columns(rows, form=form, in_full=rows["mentions"].to_numpy() * in_full)
 
 
@@ -155,5 +153,5 @@ def _is_rare(
 
 def _couples(questions: pa.Table) -> NDArray[np.bool_]:
     """Which questions have a title, about a word that also comes with one of the other sex."""
-    word, sex = distinct(questions["word"])[1].astype(np.int64), questions["sex"].to_numpy()
+    word, sex = codes(questions["word"]).astype(np.int64), questions["sex"].to_numpy()
     return (sex != 0) & np.isin(3 * word - sex, 3 * word + sex)

@@ -55,7 +55,8 @@ class _Article:
         for name, places in self.places.items():
             if name.given:
                 person = self.fullest[name]
-                tie = person, Rule.FULL_NAME if person.key == name.key else Rule.VARIANT
+                shortened = Rule.SURNAME if ends_with(person, name) else Rule.VARIANT
+                tie = person, Rule.FULL_NAME if person.key == name.key else shortened
                 for place in places:
                     ties[place] = tie
             else:

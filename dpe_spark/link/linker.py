@@ -71,7 +71,7 @@ class Linker:
         spans = repeats.outside(articles, spans, omissions)
         return {
             FINAL_OMISSIONS: omissions,
-            **appearances.gather(articles, spans, self._rules.block_of),
+            **appearances.gather(articles, spans),
         }
 
     def _identify(self, rows: pa.Table, capitals: pa.Table) -> Sent:

@@ -31,16 +31,12 @@ def read(batch: Batch) -> Sent:
         names.append(name)
     spans = {"article": batch.keys[rows], "start": starts, "end": ends, "text": texts}
     reading = {"form": names, "name": names, "rule": rules, "sex": np.zeros_like(rows)}
-    return {SPANS: pa.table(spans | reading)}
+    return {SPANS: pa.table(spans | reading | {"block": hashes(names)})}
 
 
 def _is_short(name: str) -> bool:
     words = name.split()
     return len(words) == 1 or words[0] in _TITLES
-
-
-def block_of(name: str) -> str:
-    return name
 
 
 def identify(appearances: pa.Table) -> pa.Table:

@@ -5,7 +5,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from dpe_spark.link.columns import distinct
+from dpe_spark.link.columns import codes, distinct
 
 # Weights are whole numbers, so that no sum depends on the order of the rows.
 SAME_DAY = 100_000
@@ -21,11 +21,11 @@ def likeliest(
 ) -> tuple[pa.Array, NDArray[np.int64], NDArray[np.int64]]:
     """For each question, the bearer with most weight or null, that weight, and all bearers'."""
 
-    def codes(column: str) -> list[NDArray[np.int32]]:
+    def shared_codes(column: str) -> list[NDArray[np.int32]]:
         both = pa.chunked_array([*questions[column].chunks, *bearers[column].chunks], "string")
-        return np.split(distinct(both)[1], [len(questions)])
+        return np.split(codes(both), [len(questions)])
 
-    (asked_word, word), (asked_section, section) = codes("word"), codes("section")
+    (asked_word, word), (asked_section, section) = map(shared_codes, ("word", "section"))
     people, person = distinct(bearers["person"])
     asked_day, asked_sex = (questions[c].to_numpy() for c in ("day", "sex"))
     day, sex, articles = (bearers[c].to_numpy() for c in ("day", "sex", "articles"))

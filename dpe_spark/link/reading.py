@@ -7,10 +7,11 @@ import pyarrow as pa
 
 from dpe_spark.link.articles import Batch
 from dpe_spark.link.channels import CAPITALS, OMITTED, PASSAGES, SPANS
+from dpe_spark.link.columns import hashes
 from dpe_spark.link.credits import find_credits
 from dpe_spark.link.flow import Sent
 from dpe_spark.link.in_article import tie_names
-from dpe_spark.link.names import ends_with, parse
+from dpe_spark.link.names import block, ends_with, parse
 from dpe_spark.link.repeats import clear_of, fingerprints
 from dpe_spark.link.rules import Omission, Rule
 from dpe_spark.link.spotting import Spotted, spot
@@ -66,5 +67,6 @@ def _spans(batch: Batch, tokens: Tokens, spotted: Spotted) -> pa.Table:
         "name": [person.shown for person, _ in ties],
         "sex": [name.titled_sex for name in names],
         "rule": rules,
+        "block": hashes([block(person.words[-1]) for person, _ in ties]),
     }
     return pa.table(spans).filter(kept)

@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from dpe_spark.link.columns import distinct, run_starts
+from dpe_spark.link.columns import codes, run_starts
 from dpe_spark.link.given_names import SEX_OF_GIVEN_NAME, other_forms
 from dpe_spark.link.names import Name, agree, ends_with
 
@@ -54,7 +54,7 @@ class _Usage:
         self._article = article[order]
         day = rows["day"].to_numpy()[order]
         # A topic and a day in one number, so that nearness is a search in a sorted array.
-        section, company = (distinct(rows[c])[1][order] for c in ("section", "company"))
+        section, company = (codes(rows[c])[order] for c in ("section", "company"))
         self._in_section = (section.astype(np.int64) << 32) + day
         self._in_company = (company.astype(np.int64) << 32) + day
         self._has_company = rows["company"].to_numpy()[order] != 0

@@ -16,7 +16,7 @@ class Linking(Section):
         "", description="A TOML file of corrections. The model keeps it until this is set again."
     )
     margin: float = Field(
-        0.8,
+        0.7,
         gt=0.5,
         le=1,
         description="The share of a lone surname's recent prominence that its bearer must hold.",
