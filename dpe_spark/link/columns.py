@@ -1,7 +1,7 @@
 """Work on Arrow columns once for each distinct value, and name strings by stable hashes."""
 
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, TypeAlias
 
 import numba
 import numpy as np
@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from dpe_spark.lake.packing import unpack
 
-Column = pa.Array | pa.ChunkedArray
+Column: TypeAlias = pa.Array | pa.ChunkedArray
 
 
 def distinct(column: Column) -> tuple[list[Any], NDArray[np.int32]]:

@@ -17,7 +17,8 @@ _WORD = r"(?:[^\Wa-z][\w'’.-]*+|(?:and|in|at|of|from|the|for|newsroom|bureaus?
 _GAP = r"[\s,;/&-]"
 _CREDIT = re.compile(
     rf"(?:^|[(\[])\W*+{_ROLE}(?:{_GAP}*+(?:{_ROLE}|{_WORD}))++{_GAP}*+(?:[)\]]\.?|\.?$)"
-    r'|(?:^|(?<=["”] ))[^"“”]*\bcontributed (?:reporting|to this (?:report|article|story))\b.{0,80}$'
+    r'|(?:^|(?<=["”] ))[^"“”]*'
+    r"\bcontributed (?:reporting|to this (?:report|article|story))\b.{0,80}$"
     rf"|^\W*+Follow(?:{_GAP}++{_WORD})++ on Twitter\b.{{0,60}}$"
 )
 _LONGEST = 600

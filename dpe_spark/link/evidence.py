@@ -98,7 +98,7 @@ def resolve(
     lone, doubted, repeat = (among(questions["rule"], [rule]) for rule in _OPEN)
     alone = with_columns(questions.filter(lone), articles=np.ones(lone.sum(), np.int64))
 
-    tagged = sum(total_for(word, rows, "word", "mentions") for rows in (alone, bearers))
+    tagged = np.add(*(total_for(word, rows, "word", "mentions") for rows in (alone, bearers)))
     ordinary = _is_rare(settings, tagged, total_for(hashes(word), capitals, "spelling", "uses"))
     first_name = where(word, SEX_OF_GIVEN_NAME.__contains__)
     unexplained, explained = (total_for(word, r, "word", "articles") for r in (alone, bearers))

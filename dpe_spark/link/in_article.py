@@ -40,7 +40,10 @@ class _Article:
         self.places: defaultdict[Name, list[int]] = defaultdict(list)
         for place, name in enumerate(names):
             self.places[name].append(place)
-        self.short = [name for name in self.places if not name.given]
+        self.short: defaultdict[str, list[Name]] = defaultdict(list)
+        for name in self.places:
+            if not name.given:
+                self.short[name.key].append(name)
         # Each person is known by their fullest name here. These are keyed by it.
         self.fullest: dict[Name, Name] = {}
         self.forms: defaultdict[Name, list[Name]] = defaultdict(list)
@@ -55,8 +58,9 @@ class _Article:
         for name, places in self.places.items():
             if name.given:
                 person = self.fullest[name]
-                shortened = Rule.SURNAME if ends_with(person, name) else Rule.VARIANT
-                tie = person, Rule.FULL_NAME if person.key == name.key else shortened
+                tie = person, Rule.FULL_NAME
+                if person.key != name.key:
+                    tie = person, Rule.SURNAME if ends_with(person, name) else Rule.VARIANT
                 for place in places:
                     ties[place] = tie
             else:
@@ -109,7 +113,7 @@ class _Article:
             for form in self.forms[person]
             for place in self.places[form]
         )
-        uses = [other for other in self.short if other.key == name.key]
+        uses = self.short[name.key]
         if len(uses) > 1 and self._is_either_of_a_couple(name, uses, bearers):
             return [(name, Rule.AMBIGUOUS)] * len(places)
         if self._needs_no_introduction(uses, bearers, named[0][0]):
@@ -143,13 +147,13 @@ class _Article:
 
     def _narrow(self, name: Name, bearers: list[Name]) -> list[Name]:
         """Keep those who fit the title, have no Jr, and do not go by their first name."""
-        short = {other.key for other in self.short if not other.title} - {name.key}
+        short = {use.key for uses in self.short.values() for use in uses if not use.title}
         plain = {person.words[0] for person in bearers if not person.suffix}
         for fits in (
             lambda person: name.title and self._has_title(person, name.title),
             lambda person: name.titled_sex and self._sex(person) == name.titled_sex,
             lambda person: not (person.suffix and person.words[0] in plain),
-            lambda person: person.words[0] not in short,
+            lambda person: person.words[0] == name.key or person.words[0] not in short,
         ):
             bearers = list(filter(fits, bearers)) or bearers
         return bearers
@@ -179,12 +183,12 @@ class _Article:
         """A shared name is the first bearer's until another is named, and later if established."""
         owner = named[0][1]
         rival_named = next(place for place, n in named if n != owner)
-        used = [(place, None) for use in uses for place in self.places[use]]
+        used = [(place, owner) for use in uses for place in self.places[use]]
         established = sum(place < rival_named for place, _ in used) >= _ESTABLISHED
         owned, previous = set(), owner
-        for place, bearer in sorted([*named, *used], key=lambda event: event[0]):
-            if named[0][0] < place < rival_named or (established and previous in (owner, None)):
+        for place, bearer in sorted(named + used):
+            if named[0][0] < place < rival_named or (established and previous == owner):
                 owned.add(place)
-            previous = bearer  # type: ignore[assignment]
+            previous = bearer
         ties = {True: (bearers[owner], rule), False: (name, Rule.AMBIGUOUS)}
         return [ties[place in owned] for place in self.places[name]]

@@ -14,9 +14,9 @@ def _titles(words: str, sex: int) -> dict[str, int]:
 # Before a single name, these are as good as a first name: Pope Francis is not just any Francis.
 _REGAL = _titles("pope king prince emperor", MALE) | _titles("queen princess empress", FEMALE)
 _NOBLE = _titles("lord baron", MALE) | _titles("lady baroness", FEMALE)
+_SHOWN = _REGAL | _NOBLE
 TITLES = (
-    _REGAL
-    | _NOBLE
+    _SHOWN
     | _titles("mr sir sheikh", MALE)
     | _titles("mrs ms miss dame madame", FEMALE)
     | _titles(
@@ -26,9 +26,8 @@ TITLES = (
         UNKNOWN,
     )
 )
-PARTICLES = frozenset(
-    "al ap ben bin bint da das de del della den der di dos du el ibn la le st ten ter van von".split()  # noqa: E501, SIM905
-)
+_PARTICLES = "al ben bin bint da de del della den der di dos du el ibn la le st ten ter van von"
+PARTICLES = frozenset(_PARTICLES.split())
 # With a capital and a space after them, these are first names.
 _ALSO_GIVEN = ("Al", "Ben", "Della", "AL", "BEN", "DELLA")
 SUFFIXES = {"jnr": "jr", "snr": "sr"} | {s: s for s in ("jr", "sr", "ii", "iii", "iv", "xvi")}
@@ -57,9 +56,14 @@ class Name:
         return SEX_OF_GIVEN_NAME.get(self.given[0], UNKNOWN) if self.given else UNKNOWN
 
 
+_fold_word = lru_cache(maxsize=1 << 17)(fold)
+
+
 @lru_cache(maxsize=1 << 17)
 def parse(text: str) -> Name:
-    parts = [(part, folded) for part in text.split() if (folded := fold(part))] or [(text, text)]
+    parts = [(part, folded) for part in text.split() if (folded := _fold_word(part))] or [
+        (text, text)
+    ]
     suffix = SUFFIXES.get(parts[-1][1], "") if len(parts) > 1 else ""
     last = len(parts) - 1 - bool(suffix)
 
@@ -68,7 +72,7 @@ def parse(text: str) -> Name:
         title = parts[first][1]
         first += 1
     alone = first == last
-    shown = " ".join(part for part, _ in parts[first - (alone and title in _NOBLE | _REGAL) :])
+    shown = " ".join(part for part, _ in parts[first - (alone and title in _SHOWN) :])
     if alone and title in _REGAL:
         first -= 1
 

@@ -18,7 +18,7 @@ from dpe_spark.link.names import Name, agree, ends_with
 _SUPPORT = 0.5
 # in the same section within so many days, or about the same other person within so many.
 _SECTION_DAYS, _COMPANY_DAYS = 14, 180
-# Another reading of a name is a rival with this support, and this share of the commonest's articles.
+# Another reading of a name is a rival with this support and this share of the commonest's use.
 _RIVAL_SUPPORT, _RIVAL_SHARE = 0.2, 0.1
 # A Jr who shares more of his articles than this with the plain name is its bearer's son.
 _TOGETHER, _FEWEST_TO_TELL = 0.1, 3
@@ -121,7 +121,7 @@ def _candidates(family: list[int], names: Sequence[Name]) -> Iterator[tuple[int,
         by_first[names[number].words[0]].append(number)
     for number in family:
         first, second = names[number].words[:2]
-        for start in {first, first[0], second, *other_forms(first)} & by_first.keys():
+        for start in by_first.keys() & (first, first[0], second, *other_forms(first)):
             yield from ((number, other) for other in by_first[start] if other != number)
 
 
