@@ -1,7 +1,5 @@
 """Gather an article's spans into appearances, and spread the decisions back over the spans."""
 
-from typing import Any
-
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -14,8 +12,10 @@ from dpe_spark.link.flow import Sent
 
 def gather(articles: pa.Table, spans: pa.Table) -> Sent:
     """Appearances are numbered within this task, which is also the one that gets them back."""
+    # In a fixed order, so that a task which Spark runs again gives the same numbers.
+    spans = spans.sort_by([("article", "ascending"), ("start", "ascending")])
     article = places(articles, spans)
-    keys = [*(codes(spans[column]) for column in ("name", "form", "sex", "rule")), article]
+    keys = [codes(spans[column]) for column in ("name", "form", "sex", "rule", "article")]
     order = np.lexsort(keys)
     begins = run_starts(*(key[order] for key in keys))
     first, appearance = order[begins], np.empty(len(order), np.int32)
@@ -53,7 +53,9 @@ def mentions(articles: pa.Table, spans: pa.Table, links: pa.Table) -> pa.Table:
     return rows.take(pc.sort_indices(pa.table(ranks), [(key, "ascending") for key in ranks]))
 
 
-def _company(article: NDArray[np.int32], block: NDArray[np.uint64], mentions: Any) -> Any:
+def _company(
+    article: NDArray[np.int32], block: NDArray[np.uint64], mentions: NDArray[np.intp]
+) -> NDArray[np.uint64]:
     """For each appearance, the most mentioned block in its article but its own."""
     rows = pa.table({"article": article, "block": block, "mentions": mentions})
     order = [("article", "ascending"), ("mentions", "descending"), ("block", "ascending")]

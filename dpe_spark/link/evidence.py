@@ -92,29 +92,24 @@ def resolve(
 ) -> pa.Table:
     """Decide the short names that their own articles left open."""
     word = questions["word"].combine_chunks()
-    as_singular = total_for(pc.utf8_rtrim(word, "s"), bearers, "word", "articles")
-    as_singular = as_singular * np.asarray(pc.ends_with(word, "s"))
-    bearers = bearers.filter(pc.is_in(bearers["word"], word))
     lone, doubted, repeat = (among(questions["rule"], [rule]) for rule in _OPEN)
     alone = with_columns(questions.filter(lone), articles=np.ones(lone.sum(), np.int64))
+    first_name = where(word, SEX_OF_GIVEN_NAME.__contains__)
 
     tagged = np.add(*(total_for(word, rows, "word", "mentions") for rows in (alone, bearers)))
     ordinary = _is_rare(settings, tagged, total_for(hashes(word), capitals, "spelling", "uses"))
-    first_name = where(word, SEX_OF_GIVEN_NAME.__contains__)
-    unexplained, explained = (total_for(word, r, "word", "articles") for r in (alone, bearers))
-    one_word = (unexplained > _ONE_WORD_RATIO * explained) & (unexplained > as_singular)
+    one_word = _is_unexplained(word, alone, bearers)
     ordinary |= one_word & where(word, _NOT_NAMES.__contains__)
     one_word &= ~first_name & ~_couples(questions)
 
+    bearers = bearers.filter(pc.is_in(bearers["word"], word))
     leader, weight, total = likeliest(questions, bearers)
     share = weight / (total + np.where(first_name, _STRANGER_BY_FIRST_NAME, _STRANGER))
     is_other = np.asarray(pc.not_equal(leader, questions["person"]).fill_null(False))
-    undecided = lone | doubted & is_other & (share > 0.5)
+    undecided, is_clear = lone | (doubted & is_other & (share > 0.5)), share >= settings.margin
 
     rows = replaced(questions, undecided, person=None, rule=Rule.NO_CLEAR_BEARER)
-    rows = replaced(
-        rows, undecided & (share >= settings.margin), person=leader, rule=Rule.PROMINENCE
-    )
+    rows = replaced(rows, undecided & is_clear, person=leader, rule=Rule.PROMINENCE)
     rows = replaced(rows, lone & one_word, person=word, rule=Rule.ONE_WORD_NAME)
     rows = replaced(rows, lone & ordinary, person=None, rule=Rule.ORDINARY_WORD)
     return rows.filter(~(repeat & ordinary))
@@ -149,6 +144,13 @@ def _is_rare(
     settings: Linking, tagged: NDArray[np.number], untagged: NDArray[np.int64]
 ) -> NDArray[np.bool_]:
     return tagged < settings.min_person_share * (tagged + untagged)
+
+
+def _is_unexplained(word: pa.Array, alone: pa.Table, bearers: pa.Table) -> NDArray[np.bool_]:
+    """Which words are nearly always used alone, and are not the plural of a commoner surname."""
+    unexplained, explained = (total_for(word, r, "word", "articles") for r in (alone, bearers))
+    singular = total_for(pc.utf8_rtrim(word, "s"), bearers, "word", "articles")
+    return (unexplained > _ONE_WORD_RATIO * explained) & (unexplained > singular)
 
 
 def _couples(questions: pa.Table) -> NDArray[np.bool_]:

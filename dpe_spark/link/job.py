@@ -2,6 +2,7 @@
 
 from contextlib import closing
 
+import pyarrow as pa
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
@@ -19,7 +20,6 @@ from dpe_spark.link.rules import Omission
 from dpe_spark.link.tables import MENTIONS, OMISSIONS, PEOPLE
 from dpe_spark.settings import Settings
 from dpe_spark.tag.job import tagged_articles
-from dpe_spark.tag.slices import bounded_slices
 
 # About 750,000 mentions and two million sentences.
 _CHARACTERS_PER_TASK = 250_000_000
@@ -36,20 +36,15 @@ def run(context: StepContext) -> Facts:
     linker = Linker(settings, read_overrides(settings.overrides))
     characters = context.builds["ingest"].facts["characters"]
     with closing(SparkFlow(task_count(context.spark, characters, _CHARACTERS_PER_TASK))) as flow:
-        flow.start(
-            _tagged_texts(context), lambda rows: map(linker.read, bounded_slices(rows)), READ
-        )
+        flow.start(_tagged_texts(context), linker.read, READ)
         for stage in linker.stages():
             flow.run(stage)
-        outputs = {
-            MENTIONS: flow.finish(
-                appearances.mentions, (ARTICLES, KEPT_SPANS, LINKS), MENTIONS.schema
-            ),
-            PEOPLE: flow.finish(people.people, (USES,), PEOPLE.schema),
-            OMISSIONS: flow.finish(lambda rows: rows, (FINAL_OMISSIONS,), OMISSIONS.schema),
-        }
-        for table, rows in outputs.items():
-            context.write(table, rows)
+        for table, function, inputs in (
+            (MENTIONS, appearances.mentions, (ARTICLES, KEPT_SPANS, LINKS)),
+            (PEOPLE, people.people, (USES,)),
+            (OMISSIONS, pa.table, (FINAL_OMISSIONS,)),
+        ):
+            context.write(table, flow.finish(function, inputs, table.schema))
     return _facts(context)
 
 

@@ -1,5 +1,6 @@
 """The stages of linking, in order. Spark and `find_people` run the same ones."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import partial
 from types import ModuleType
@@ -26,6 +27,7 @@ from dpe_spark.link.channels import (
 from dpe_spark.link.flow import Sent, Stage
 from dpe_spark.link.overrides import Overrides
 from dpe_spark.settings.link import Linking
+from dpe_spark.tag.slices import bounded_slices
 
 READ = (ARTICLES, SPANS, CAPITALS, PASSAGES, OMITTED, ECHOES)
 """The channels that reading the texts may feed."""
@@ -37,11 +39,12 @@ class Linker:
     overrides: Overrides = field(default_factory=Overrides)
     omit_repeats: bool = True
 
-    def read(self, rows: pa.RecordBatch) -> Sent:
+    def read(self, articles: pa.RecordBatch) -> Iterator[Sent]:
         """The one look at a batch of TAGGED articles."""
-        batch = Batch(rows)
-        found = paper.read(batch) if self._by_paper else reading.read(batch)
-        return {ARTICLES: batch.notes(self.overrides.splits_of(rows)), **found}
+        for rows in bounded_slices(articles):
+            batch = Batch(rows)
+            found = paper.read(batch) if self._by_paper else reading.read(batch)
+            yield {ARTICLES: batch.notes(self.overrides.splits_of(rows)), **found}
 
     def stages(self) -> list[Stage]:
         compare = Stage(partial(repeats.compare, self.settings), (PASSAGES,), (OMITTED, ECHOES))

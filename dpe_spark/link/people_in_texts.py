@@ -70,8 +70,8 @@ def tag_here(articles: pa.Table) -> pa.Table:
 
 def link_here(articles: pa.Table, linker: Linker) -> Linked:
     """Link articles that have the columns of TAGGED."""
-    slices = (rows for batch in articles.to_batches() for rows in bounded_slices(batch))
-    receive = run_here(map(linker.read, slices), linker.stages())
+    read = (sent for batch in articles.to_batches() for sent in linker.read(batch))
+    receive = run_here(read, linker.stages())
     everyone = people.people(receive(USES))
     mentions = appearances.mentions(receive(ARTICLES), receive(KEPT_SPANS), receive(LINKS))
     place = pc.index_in(mentions["person_id"], everyone["person_id"].combine_chunks())

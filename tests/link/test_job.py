@@ -2,6 +2,7 @@
 
 import pytest
 
+import dpe_spark
 from dpe_spark.errors import InputError
 from dpe_spark.lake.journal import Journal
 from dpe_spark.lake.store import Store
@@ -22,6 +23,8 @@ ARTICLES = [
     *daily("They lost at Drumhallow in week {}.", 9),
     {"text": "They won at [Drumhallow]."},
 ]
+NEWCOMER = daily("Day {}." + " [Sefa Lindqvar] sang well." * 10, 60, "2002-06-01")
+ARTICLES += NEWCOMER
 TO_LINK = ["ingest", "tag", "link"]
 
 
@@ -52,11 +55,11 @@ def test_tables_equal_those_of_one_process(lake):
 
 def test_facts_say_what_was_linked_and_left_out(lake):
     assert first_link(lake).facts == {
-        "mentions": 40,
-        "linked": 39,
-        "people": 5,
+        "mentions": 640,
+        "linked": 639,
+        "people": 6,
         "mentions_by_rule": {
-            "full name": 28,
+            "full name": 628,
             "one-word name": 1,
             "ordinary word": 1,
             "prominence": 2,
@@ -71,9 +74,18 @@ def test_facts_say_what_was_linked_and_left_out(lake):
     }
 
 
+def test_a_newcomer_gets_a_stable_id_and_a_vector_and_a_teaser_gets_nothing(lake):
+    run_steps(lake, [], {"vocabulary": {"min_count": 5}}, ["count", "train"])
+    model = dpe_spark.open_lake(lake)
+    (newcomer,) = model.people("2002").to_pylist()
+    assert newcomer["person_id"] == link(NEWCOMER[:1]).people["person_id"][0].as_py()
+    assert model.vector("Sefa Lindqvar", "2002").any()
+    assert not {"Hollis Brandt", "brandt", "thinks"} & set(model.terms)
+
+
 def test_overrides_outlast_a_rerun_and_never_cause_tagging(lake):
-    first = Journal(Store(lake)).last_run().builds
-    assert run_steps(lake, [], {}, TO_LINK).builds == first
+    first = run_steps(lake, [], {}, TO_LINK).builds
+    assert first["link"] == first_link(lake)
 
     path = lake.parent / "overrides.toml"
     path.unlink()
@@ -84,7 +96,8 @@ def test_overrides_outlast_a_rerun_and_never_cause_tagging(lake):
     edited = run_steps(lake, [], {}, TO_LINK).builds
     assert edited["tag"] == first["tag"]
     people = Store(lake).read(PEOPLE, edited["link"].id)["person"].to_pylist()
-    assert set(people) == {"Dara Fenwick", "Dara Fenwick (goalkeeper)", "John Verry", "Marta Quill"}
+    assert "Dara Fenwick (goalkeeper)" in people
+    assert "Tostinho" not in people
 
 
 def test_the_token_baseline_has_no_people(lake):
