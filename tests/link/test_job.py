@@ -23,7 +23,9 @@ ARTICLES = [
     *daily("They lost at Drumhallow in week {}.", 9),
     {"text": "They won at [Drumhallow]."},
 ]
-NEWCOMER = daily("Day {}." + " [Sefa Lindqvar] sang well." * 10, 60, "2002-06-01")
+NEWCOMER = daily(
+    "Day {}." + " [Sefa Lindqvar] sang well." * 10 + " Rain fell." * 200, 60, "2002-06-01"
+)
 ARTICLES += NEWCOMER
 TO_LINK = ["ingest", "tag", "link"]
 
