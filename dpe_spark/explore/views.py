@@ -4,6 +4,7 @@ from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from dpe_spark.ask.lake import Lake
@@ -11,6 +12,8 @@ from dpe_spark.ask.neighbours import nearest, neighbours
 from dpe_spark.errors import NotFoundError
 from dpe_spark.explore.corpus import Corpus, table_of
 from dpe_spark.explore.directory import Directory, Person
+from dpe_spark.ingest.stored import withdrawn_ids
+from dpe_spark.link.tables import MENTIONS
 from dpe_spark.periods import period_label
 
 # A person's words are looked up in at most this many periods, spread evenly over the model's.
@@ -84,6 +87,16 @@ class Views:
         ]
         text = pa.string()
         return table_of(rows, person=text, person_id=text, month=text, mentions=pa.int64())
+
+    def forms(self, name: str) -> pa.Table:
+        """How someone's name is written, commonest first. `Lake.audit` says more, more slowly."""
+        where = pc.field("person_id") == self.directory.person(name).id
+        if len(withdrawn := withdrawn_ids(self.model.store, self.model.latest_ingest)):
+            where &= ~pc.field("article_id").isin(withdrawn)
+        written = self.model.store.read(MENTIONS, self.model.build("link").id, ["text"], where)
+        rows = written.group_by("text").aggregate([([], "count_all")])
+        rows = rows.rename_columns({"text": "form", "count_all": "mentions"})
+        return rows.sort_by([("mentions", "descending"), ("form", "ascending")])
 
     def neighbours(self, name: str, top: int = 6, *, with_words: bool = True) -> pa.Table:
         """The nearest people and the nearest words, in each period that mentions someone."""

@@ -53,6 +53,13 @@ def test_monthly_mentions_match_the_articles_dates(lake, views):
     assert Counter(dict(zip(rows["month"], rows["mentions"], strict=True))) == expected
 
 
+def test_name_forms_are_those_of_the_mentions(lake, views):
+    written = Counter(lake.mentions("Nerys Quill")["text"].to_pylist())
+    assert [
+        tuple(row.values()) for row in views.forms("Nerys Quill").to_pylist()
+    ] == written.most_common()
+
+
 def test_neighbours_are_the_lakes_own_with_people_and_words_apart(lake, views):
     everyone = lake.neighbours("Bram Tolliver", "2004", top=10_000).to_pylist()
     shown = [

@@ -51,7 +51,9 @@ def path(rows: pa.Table) -> Figure:
         "hoverinfo": "text",
     }
     traces = [
-        trace | {"type": "scatter", "x": part["x"].to_pylist(), "y": part["y"].to_pylist()}
+        trace
+        | {"type": "scatter", "cliponaxis": False}
+        | {"x": part["x"].to_pylist(), "y": part["y"].to_pylist()}
         for trace, part in ((route, own), (landmarks, others))
     ]
     bare = {"showticklabels": False, "showgrid": False, "zeroline": False, "linecolor": GREY}

@@ -69,7 +69,7 @@ def changes_panel(rows: pa.Table, shown: pa.Table, links: dict[str, str]) -> Pan
 
 def change_columns() -> list[Column]:
     def passages_in(row: Row, when: str, word: str | None = None) -> str:
-        return address("evidence", name=row["person"], period=row[when], word=word)
+        return address("evidence", name=row["person_id"], period=row[when], word=word)
 
     return [
         Column("when", "Period", link=lambda row, _: passages_in(row, "period")),
@@ -110,7 +110,7 @@ def evidence(views: Views, query: Query) -> Page:
     if period and not word:
         is_this = (pc.field("person_id") == person.id) & (pc.field("period") == period)
         change = views.changes.filter(is_this)
-        shown: list[Row] = [row | {"person": person.handle} for row in change_rows(change, None)]
+        shown = change_rows(change, None)
         title = f"Against {change['since'][0]}"
         panels.insert(0, Panel("change", title, CHANGE_NOTE, change, change_columns()[1:], shown))
     form = [

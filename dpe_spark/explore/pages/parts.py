@@ -19,7 +19,8 @@ def to_person(_: Row, name: Any) -> str:
     return address("person", name=name)
 
 
-PERSON = Column("person", "Person", link=to_person)
+# By id, since two people can be shown by one name.
+PERSON = Column("person", "Person", link=lambda row, _: to_person(row, row["person_id"]))
 PERIOD = Column("period", "Period")
 MENTIONS = Column("mentions", "Mentions", ",")
 

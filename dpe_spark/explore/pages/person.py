@@ -5,10 +5,9 @@ import pyarrow.compute as pc
 
 from dpe_spark.ask.changes import timeline
 from dpe_spark.ask.namesakes import namesakes
-from dpe_spark.ask.people import audit
 from dpe_spark.explore import charts
 from dpe_spark.explore.directory import Person
-from dpe_spark.explore.layout import Column, Page, Panel, Row, address
+from dpe_spark.explore.layout import Column, Page, Panel, address
 from dpe_spark.explore.pages.changes import CHANGE_NOTE, change_columns, change_rows
 from dpe_spark.explore.pages.parts import MENTIONS, PERIOD, Query, counted, to_person
 from dpe_spark.explore.pages.people import search
@@ -106,28 +105,26 @@ def _path(views: Views, person: Person) -> Panel:
 
 def _changes(views: Views, person: Person) -> Panel:
     rows = views.changes.filter(pc.field("person_id") == person.id).sort_by("period")
-    shown: list[Row] = [row | {"person": person.handle} for row in change_rows(rows)]
     return Panel(
         "changes",
         "Changes",
         f"{CHANGE_NOTE} A period or a word opens its passages.",
         rows,
         change_columns(),
-        shown,
+        change_rows(rows),
         if_empty="No two periods have enough articles about them to compare.",
     )
 
 
 def _forms(views: Views, person: Person) -> Panel:
-    rows = audit(views.model, person.id, None)
-    forms = rows.filter(pc.field("by") == "form")
+    forms = views.forms(person.id)
     more = f" These are the commonest of {len(forms):,}." if len(forms) > _FORMS_SHOWN else ""
     return Panel(
         "forms",
         "Name forms merged",
-        f"What the articles call them.{more} The CSV also counts by period, section and rule.",
-        rows,
-        [Column("value", "Written as"), MENTIONS],
+        f"What the articles call them.{more}",
+        forms,
+        [Column("form", "Written as"), MENTIONS],
         forms.slice(0, _FORMS_SHOWN).to_pylist(),
     )
 

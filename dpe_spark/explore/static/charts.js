@@ -2,10 +2,12 @@
 
 // Labels are laid out for a wide screen. Where two still collide, the earlier one stays.
 function hideCollidingLabels(chart) {
+  const frame = chart.getBoundingClientRect();
   const kept = [];
   for (const label of chart.querySelectorAll(".textpoint")) {
     const box = label.getBoundingClientRect();
-    const collides = kept.some(
+    const overflows = box.left < frame.left || box.right > frame.right;
+    const collides = overflows || kept.some(
       (other) =>
         box.left < other.right && other.left < box.right &&
         box.top < other.bottom - 3 && other.top < box.bottom - 3,

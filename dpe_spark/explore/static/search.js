@@ -43,11 +43,11 @@ function suggestPeople(input) {
     input.setAttribute("aria-activedescendant", list.children[place]?.id ?? "");
   }
 
-  function choose({ person }) {
+  function choose({ person, person_id }) {
     input.value = person;
     show([]);
     if (input.dataset.people === "open") {
-      location.assign(`/person?${new URLSearchParams({ name: person })}`);
+      location.assign(`/person?${new URLSearchParams({ name: person_id })}`);
     }
   }
 
