@@ -25,24 +25,25 @@ RANKS = (0, 1, 2, 5, 10, 20, 50, 100, 200)
 
 
 def addresses(lake):
-    changes = lake.changes()
-    scored = set(changes["person"].to_pylist())
-    names = [name for name in lake.people()["person"].to_pylist() if name in scored]
-    people = [names[rank] for rank in RANKS if rank < len(names)]
-    changed = [lake.changes(name).to_pylist()[0] for name in people]
-    groups = {"a": "\n".join(names[:40:2]), "b": "\n".join(names[1:40:2])}
+    scored = set(lake.changes()["person_id"].to_pylist())
+    known = {p["person_id"]: p["person"] for p in lake.people().to_pylist()}
+    ids = [person_id for person_id in known if person_id in scored]
+    people = [ids[rank] for rank in RANKS if rank < len(ids)]
+    names = [known[person_id] for person_id in people]
+    changed = [lake.changes(person_id).to_pylist()[0] for person_id in people]
+    groups = {"a": "\n".join(ids[:40:2]), "b": "\n".join(ids[1:40:2])}
     periods = [None, *lake.periods[-8:]]
     return {
         "people": [address("", period=period) for period in periods],
-        "suggest": [address("suggest", q=people[0][:n]) for n in range(1, len(people[0]))],
-        "search": [address("search", q=name.split()[-1]) for name in people],
+        "suggest": [address("suggest", q=names[0][:n]) for n in range(1, len(names[0]))],
+        "search": [address("search", q=name.split()[-1]) for name in names],
         "person": [address("person", name=name) for name in people],
-        "unknown name": [address("person", name=f"{name}qq") for name in people],
+        "unknown name": [address("person", name=f"{name}qq") for name in names],
         "role": [address("role", name=name) for name in people],
         "changes": [address("changes", period=period) for period in periods],
-        "evidence": [address("evidence", name=c["person"], period=c["period"]) for c in changed],
+        "evidence": [address("evidence", name=c["person_id"], period=c["period"]) for c in changed],
         "evidence of a word": [
-            address("evidence", name=c["person"], word=c["gained"][0])
+            address("evidence", name=c["person_id"], word=c["gained"][0])
             for c in changed
             if c["gained"]
         ],
@@ -92,7 +93,7 @@ def main():
     over = [page for page, worst in slowest.items() if worst >= TARGET_MS]
     print(f"Pages that ever took {TARGET_MS} ms: {', '.join(over) or 'none'}")
 
-    command = [*DPE, "neighbours", lake.people()["person"][0].as_py(), "--lake", path]
+    command = [*DPE, "neighbours", lake.people()["person_id"][0].as_py(), "--lake", path]
     began = time.perf_counter()
     subprocess.run(command, check=True, capture_output=True)
     ratio = (time.perf_counter() - began) * 1000 / slowest["person"]

@@ -42,7 +42,7 @@ def period_axis(periods: Sequence[str]) -> Spec:
 def row_layout(labels: Iterable[str]) -> Spec:
     """Labelled rows 0, 1, 2, ... from the top. As categories, equal labels would share a row."""
     texts = list(labels)
-    ticks = {"tickvals": list(range(len(texts))), "ticktext": texts, "ticklabelstandoff": 6}
+    ticks = {"tickvals": list(range(len(texts))), "ticktext": texts, "ticklabelstandoff": 10}
     rows = axis(range=[len(texts) - 0.5, -0.5], zeroline=False, color=INK, **ticks)
     return {"yaxis": rows, "height": 110 + _ROW_HEIGHT * len(texts)}
 
