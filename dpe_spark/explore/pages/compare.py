@@ -43,7 +43,7 @@ def _similarity(views: Views, first: Person, second: Person) -> Panel:
     return Panel(
         "similarity",
         "How alike their coverage is",
-        "At 1 they would have the same words around them. A period that lacks either has no point.",
+        "At 1 they would have the same words around them. The line breaks where one is absent.",
         rows,
         [
             PERIOD,

@@ -18,10 +18,10 @@ def page(views: Views, _: Query) -> Page:
     facts, notices = views.model.latest_ingest.facts, []
     if views.model.build("ingest").id != views.model.latest_ingest.id:
         notices.append("The articles have changed since this model was built. Run `dpe run`.")
-    lead = (
-        f"{counted(facts['articles'], 'article')}, besides {facts['superseded']:,} earlier "
-        f"revisions and {facts['withdrawn']:,} withdrawn."
-    )
+    lead = f"{counted(facts['articles'], 'article')}."
+    if facts["superseded"] or facts["withdrawn"]:
+        earlier = counted(facts["superseded"], "earlier revision")
+        lead += f" Not counted: {earlier}, and {facts['withdrawn']:,} withdrawn."
     panels = [articles_panel(views), sections_panel(views), _gaps(views), _rejects(views)]
     if views.has("link"):
         panels += [_link_rates(views), _link_rules(views)]
