@@ -39,7 +39,6 @@ _REQUIRED = {
 # The user's own Spark settings win over these.
 _TUNED = {
     "spark.app.name": "dpe-spark",
-    "spark.ui.showConsoleProgress": "false",
     "spark.databricks.delta.snapshotPartitions": "1",
     "spark.databricks.delta.stats.collect": "false",
     "spark.databricks.delta.writeChecksumFile.enabled": "false",
@@ -62,6 +61,7 @@ _LOCAL = {
 # These take effect only where this process starts the JVM.
 _LAUNCH = {
     "spark.driver.memory": "4g",
+    "spark.ui.showConsoleProgress": "false",
     "spark.driver.extraJavaOptions": "-XX:+UseParallelGC -XX:+UseTransparentHugePages",
 }
 
