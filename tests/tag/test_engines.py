@@ -1,7 +1,6 @@
-"""`fast`, `cascade` and `dpe distil` on real Spark, with a word list for a transformer."""
+"""`fast`, `cascade` and `dpe distil` on real Spark, with the default transformer."""
 
 import json
-import random
 
 import numpy as np
 import pyarrow as pa
@@ -20,25 +19,14 @@ from dpe_spark.tag.names import name_spans, span_labels
 from dpe_spark.tag.slices import bounded_slices
 from dpe_spark.tag.tables import TAGS
 from dpe_spark.text.tokens import tokenise
-from tests.lakes import unmark, write_dump
-from tests.tag.marking import mark, tagged_table, write_word_list_teacher
+from tests.lakes import write_dump
+from tests.tag.marking import mark
 
 
-def stories():
-    """The teacher takes towns for people, and not the people: no student knows that already."""
-    chance = random.Random(0)
-    towns = ["Drumhallow", "Kessel", "Marlow", "Bexley", "Solle", "Harnett", "Tolliver", "Avery"]
-    for day in range(400):
-        yield f"Nerys Pell said [{chance.choice(towns)}] was ready. It rained for {day} days."
-
-
-MARKED = list(stories())
-TEXTS = [unmark(text)[0] for text in MARKED]
-
-
-@pytest.fixture(scope="module")
-def teacher(spark, tmp_path_factory):
-    return write_word_list_teacher(tmp_path_factory.mktemp("teacher") / "model", MARKED)
+TOWNS = ["Leeds", "Paris", "Berlin", "Madrid", "Boston", "Cairo", "Tokyo", "Dublin"]
+TEXTS = [f"Nerys Pell flew to {TOWNS[day % 8]} after {day} days of rain." for day in range(400)]
+# A teacher that takes towns for people: no student knows that already.
+LABELS = "LOC"
 
 
 @given(st.lists(st.text("ab", max_size=30)))
@@ -63,17 +51,18 @@ def test_doubt_sends_its_sentence_and_takes_only_its_run():
     assert settled_labels(verdicts, opinion, 0.8).tolist() == [1, 0, 0, 1, 0, 1, 2, 0, 1, 0, 0]
 
 
-def test_the_cascade_takes_the_transformers_word_only_where_in_doubt(teacher):
-    by_teacher = ["", "nothing here", "President Barack Obama said he would go.", *MARKED[:30]]
-    rows = tagged_table(by_teacher).to_batches()[0]
-    texts, tokens = rows["text"].to_pylist(), tokenise(rows["text"])
-    verdicts = load_tagger().judge(tokens)
-    opinion = span_labels(tokens, rows["starts"], rows["ends"])
-    expected = mark(texts, name_spans(tokens, settled_labels(verdicts, opinion, 0.99)))
-    assert expected != mark(texts, tag_texts(texts, Tagging()))
-    assert expected != by_teacher
-    cascade = Tagging(engine="cascade", model=teacher, confidence=0.99)
-    assert mark(texts, tag_texts(texts, cascade)) == expected
+def test_the_cascade_takes_the_transformers_word_only_where_in_doubt(spark):
+    texts = ["", "nothing here", "President Barack Obama said he would go.", *TEXTS[:8]]
+    texts += [f"They went to {town} in the end." for town in ("Jordan", "Sydney", "Florence")]
+    settings = {"person_labels": [LABELS], "confidence": 0.99}
+    # Each text is one sentence, so the transformer reads the same passages under both engines.
+    by_teacher = tag_texts(texts, Tagging(engine="spark-nlp", **settings)).to_batches()[0]
+    tokens = tokenise(pa.array(texts))
+    opinion = span_labels(tokens, by_teacher["starts"], by_teacher["ends"])
+    labels = settled_labels(load_tagger().judge(tokens), opinion, 0.99)
+    expected = mark(texts, name_spans(tokens, labels))
+    assert expected not in (mark(texts, tag_texts(texts, Tagging())), mark(texts, by_teacher))
+    assert mark(texts, tag_texts(texts, Tagging(engine="cascade", **settings))) == expected
 
 
 def test_a_fingerprint_follows_what_decides_the_answers(tmp_path):
@@ -84,25 +73,26 @@ def test_a_fingerprint_follows_what_decides_the_answers(tmp_path):
     assert len(set(map(tagger_fingerprint, cascades))) == 3
 
 
-def test_distil_labels_up_to_its_budget_and_its_student_tags_the_lake(teacher, dpe, tmp_path):
+def test_distil_labels_up_to_its_budget_and_its_student_tags_the_lake(spark, dpe, tmp_path):
     lake, out = tmp_path / "lake", tmp_path / "towns.npz"
     articles = [{"id": n, "date": "2001-06-01", "text": text} for n, text in enumerate(TEXTS)]
     run_steps(lake, [write_dump(tmp_path / "dump.jsonl", articles)], steps=["ingest"])
-    distil = ["distil", "--lake", lake, "--out", out, "--set", f"tagging.model={teacher}"]
+    distil = ["distil", "--lake", lake, "--out", out, "--set", f"tagging.person_labels={LABELS}"]
 
     code, _, errors = dpe(*distil, "--characters", 1)
     assert code == 2 and "found 1 names" in errors and not out.exists()
 
-    code, output, errors = dpe(*distil, "--characters", 18_000, "--epochs", 60, "--format", "json")
+    code, output, errors = dpe(*distil, "--characters", 13_000, "--epochs", 60, "--format", "json")
     (facts,) = json.loads(output)
-    assert 18_000 <= facts["characters"] < 18_100 and facts["f1_against_teacher"] == 1
+    assert 13_000 <= facts["characters"] < 13_100 and facts["f1_against_teacher"] == 1
     assert f"Tagging {facts['texts'] - 1} new texts" in errors
-    taught = Store(lake).read(TAGS, tagger_fingerprint(Tagging(engine="spark-nlp", model=teacher)))
+    teacher = Tagging(engine="spark-nlp", person_labels=[LABELS])
+    taught = Store(lake).read(TAGS, tagger_fingerprint(teacher))
     assert len(taught) == facts["texts"] < len(TEXTS)
 
     run = run_steps(lake, choices={"tagging": {"weights": str(out)}}, steps=["tag"])
     tags = Store(lake).read(TAGS, run.builds["tag"].facts["tagger"])
-    assert tags["starts"].to_pylist() == [[len("Nerys Pell said ")]] * len(TEXTS)
+    assert tags["starts"].to_pylist() == [[len("Nerys Pell flew to ")]] * len(TEXTS)
 
 
 @pytest.mark.parametrize(

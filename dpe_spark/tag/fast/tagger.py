@@ -81,7 +81,7 @@ def read_weights(address: str | None) -> bytes:
     """The file at a path or object-store address, or else the one that ships."""
     if address is None:
         return files(__package__).joinpath("english.npz").read_bytes()
-    from dpe_spark.lake.store import open_address
+    from dpe_spark.lake.addresses import open_address
 
     try:
         filesystem, path = open_address(address)
