@@ -52,7 +52,7 @@ def serve(
 
 def create_app(lake: str | Path, model: str = "default", hosts: Sequence[str] = ()) -> Flask:
     live = LiveLake(lake, model)
-    live.ask(Views.load)
+    live.ask(_prepare)
     app = Flask(__name__)
     trusted = {_without_port(host) for host in (*_LOOPBACK_NAMES, *hosts)}
 
@@ -93,6 +93,14 @@ def create_app(lake: str | Path, model: str = "default", hosts: Sequence[str] = 
         return response
 
     return app
+
+
+def _prepare(views: Views) -> None:
+    """Plotly imports its parts, and Jinja compiles its templates, when a page first needs them."""
+    views.load()
+    for person in views.best_known(1) if views.has("train") else ():
+        page = PAGES["person"](views, {"name": person.id})
+        render("page.html", page=page, here="", navigation=NAVIGATION, download=address)
 
 
 def _without_port(host: str) -> str:
