@@ -22,7 +22,6 @@ from dpe_spark.text.tokens import tokenise
 from tests.lakes import write_dump
 from tests.tag.marking import mark
 
-
 TOWNS = ["Leeds", "Paris", "Berlin", "Madrid", "Boston", "Cairo", "Tokyo", "Dublin"]
 TEXTS = [f"Nerys Pell flew to {TOWNS[day % 8]} after {day} days of rain." for day in range(400)]
 # A teacher that takes towns for people: no student knows that already.
