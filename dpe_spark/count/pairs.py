@@ -143,8 +143,8 @@ def _add_contexts(
             for block, bits in enumerate(in_use):
                 in_use[block] = 0
                 while bits:
-                    column = block * 64 + np.int64(trailing_zeros(bits))
-                    columns[cells], counts[cells], dense[column] = column, dense[column], 0
+                    found = block * 64 + np.int64(trailing_zeros(bits))
+                    columns[cells], counts[cells], dense[found] = found, dense[found], 0
                     cells += counts[cells] > 0
                     bits &= bits - one
         offsets[row + 1] = cells

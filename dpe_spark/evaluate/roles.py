@@ -58,7 +58,7 @@ def score_roles(
             f"in two of the periods {', '.join(lineup.periods)}."
         )
     ranks = {model: answer_ranks(lineup, model, asked, min_mentions) for model in lineup.models}
-    groups = defaultdict(list)
+    groups: dict[tuple[str, str], list[int]] = defaultdict(list)
     for number, query in enumerate(asked):
         groups[query.role if by_role else "", "changed" if query.is_changed else "same"] += [number]
     rows = pa.Table.from_pylist(

@@ -32,6 +32,6 @@ class Blocks:
 @contextmanager
 def on_all_cores(threads: int | None = None) -> Iterator[Blocks]:
     """BLAS gets one thread meanwhile: its own would spin while ours do the sparse work."""
-    threads = threads or numba.config.NUMBA_NUM_THREADS  # type: ignore[attr-defined]
+    threads = threads or numba.config.NUMBA_NUM_THREADS
     with threadpool_limits(1, "blas"), ThreadPoolExecutor(threads) as pool:
         yield Blocks(pool)
