@@ -47,7 +47,6 @@ _TUNED = {
     "spark.hadoop.parquet.page.size.row.check.min": "4",
     "spark.sql.parquet.compression.codec": "zstd",
     "spark.sql.parquet.columnarReaderBatchSize": "512",
-    "spark.sql.optimizer.canChangeCachedPlanOutputPartitioning": "true",
     "spark.sql.execution.arrow.maxRecordsPerBatch": "2048",
     "spark.sql.optimizer.canChangeCachedPlanOutputPartitioning": "true",
     "spark.sql.sources.parallelPartitionDiscovery.threshold": "1000",
