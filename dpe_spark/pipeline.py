@@ -53,13 +53,15 @@ def run_steps(
         settings = settings_from(_inherited(journal, model, steps[0]), choices)
         run = _Runner(store, journal, settings)
         failure = run.ingest(inputs, remove)
-        if not failure:
+        try:
+            if failure:
+                raise failure
             for step in STEPS[1 : STEPS.index(steps[-1]) + 1]:
                 run.step(step, may_build=step in steps)
-        finished = run.record()
-    if failure:
-        raise failure
-    return finished
+        except InputError:
+            run.record_ingest_alone()
+            raise
+        return run.record()
 
 
 def _inherited(journal: Journal, model: str, first_step: str) -> Choices:
@@ -111,22 +113,50 @@ class _Runner:
             if may_build:
                 log.info("%s: up to date", step)
         elif may_build:
+            self._report_changed_settings(step)
             self._build(step, key, job.run)
         else:
             raise InputError(f"The {step} step is out of date. Run `dpe {step}` or `dpe run`.")
 
     def record(self) -> Run:
-        settings = self.settings.model_dump(mode="json")
+        settings, builds = self.settings.model_dump(mode="json"), self.builds
+        final = list(builds.values())[-1]
+        model = self.journal.last_run(model=self.settings.name, step="train")
+        if model and final.step != "ingest" and model.builds.get(final.step) == final:
+            # A single step that changed nothing leaves the model's later steps standing.
+            later = [step for step in model.builds if step not in builds]
+            settings |= {key: model.settings[key] for s in later for key in STEP_SETTINGS[s]}
+            builds = model.builds
         last = self.journal.last_run()
-        if last and (last.settings, last.builds) == (settings, self.builds):
+        if last and (last.settings, last.builds) == (settings, builds):
             log.info("Nothing to do.")
             return last
+        return self._add_run(settings, builds)
+
+    def record_ingest_alone(self) -> None:
+        """After bad input, users need the articles and rejects, and not the tagger that failed."""
+        last, ingested = self.journal.last_run(), self.builds["ingest"]
+        if not last or last.builds["ingest"] != ingested:
+            tagging = (last.settings if last else Settings().model_dump(mode="json"))["tagging"]
+            settings = self.settings.model_dump(mode="json") | {"tagging": tagging}
+            self._add_run(settings, {"ingest": ingested})
+
+    def _report_changed_settings(self, step: str) -> None:
+        """A setting that is left out goes back to its default, which should surprise nobody."""
+        if last := self.journal.last_run(model=self.settings.name, step=step):
+            now = self.settings.model_dump(mode="json")
+            for section in STEP_SETTINGS[step]:
+                for key, value in now[section].items():
+                    if (before := last.settings[section].get(key)) != value:
+                        log.warning("%s.%s was %r, and is now %r", section, key, before, value)
+
+    def _add_run(self, settings: Facts, builds: dict[str, Build]) -> Run:
         run = Run(
             model=self.settings.name,
             started=self.started,
             finished=datetime.now(UTC),
             settings=settings,
-            builds=self.builds,
+            builds=builds,
             versions=_versions(),
         )
         self.journal.add_run(run)

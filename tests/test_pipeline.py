@@ -89,8 +89,22 @@ def test_models_share_the_tags_and_sit_side_by_side(lake, dpe):
     assert contents(lake) == before
 
 
+def test_a_step_that_is_up_to_date_leaves_the_later_ones_standing(lake, dpe):
+    before = last_run(lake)
+    assert dpe("train", "--lake", lake)[0] == 0
+    assert last_run(lake).builds == before.builds
+
+
+def test_articles_can_be_seen_when_there_is_too_little_to_count(spark, tmp_path, dpe):
+    dump = write_dump(tmp_path / "one.jsonl", [{"id": "a", "date": "2001-01-01", "text": "Rain"}])
+    code, _, errors = dpe("run", dump, "--lake", tmp_path / "lake")
+    assert (code, "vocabulary.min_count" in errors) == (2, True)
+    assert dpe_spark.open_lake(tmp_path / "lake").articles()["id"].to_pylist() == ["a"]
+
+
 def test_one_step_builds_on_the_models_last_settings(lake, dpe):
-    assert dpe("count", "--lake", lake, "--set", "vocabulary.min_count=200")[0] == 0
+    code, _, errors = dpe("count", "--lake", lake, "--set", "vocabulary.min_count=200")
+    assert (code, "vocabulary.min_count was None, and is now 200" in errors) == (0, True)
     assert last_run(lake).builds["count"].facts["min_count"] != 200
     assert dpe("train", "--lake", lake)[0] == 0
     assert last_run(lake).builds["count"].facts["min_count"] == 200

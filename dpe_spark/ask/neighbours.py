@@ -7,6 +7,9 @@ from numpy.typing import NDArray
 from dpe_spark.ask.model import Model, Space, unit_length
 from dpe_spark.errors import InputError
 
+# A vector from fewer uses in a period is mostly the one or two sentences that made it.
+_MIN_USES = 5
+
 
 def neighbours(model: Model, term_id: int, period: int, top: int, people_only: bool) -> pa.Table:
     model.require_presence(term_id, period)
@@ -15,7 +18,7 @@ def neighbours(model: Model, term_id: int, period: int, top: int, people_only: b
         target = unit_length(model.vector(term_id, period))
     else:
         target = space.vectors[np.searchsorted(space.term_ids, term_id)]
-    term_ids, similarities = nearest(space, target, top, space.term_ids != term_id)
+    term_ids, similarities = nearest(space, target, top, offered(model, space, term_id, period))
     return pa.table(
         {
             "term": model.vocabulary["term"].take(term_ids),
@@ -24,6 +27,13 @@ def neighbours(model: Model, term_id: int, period: int, top: int, people_only: b
             "is_person": term_ids < model.people_count,
         }
     )
+
+
+def offered(model: Model, space: Space, term_id: int, period: int) -> NDArray[np.bool_]:
+    """Which terms may be this one's neighbours. Small corpora and rare terms lower the bar."""
+    uses = model.uses[:, period]
+    needed = min(_MIN_USES, uses[term_id], model.build("count").facts["min_count"])
+    return (space.term_ids != term_id) & (uses[space.term_ids] >= needed)
 
 
 def nearest(

@@ -8,9 +8,9 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from dpe_spark.ask.lake import Lake
-from dpe_spark.ask.neighbours import nearest, neighbours
+from dpe_spark.ask.neighbours import nearest, neighbours, offered
 from dpe_spark.errors import NotFoundError
-from dpe_spark.explore.corpus import Corpus, table_of
+from dpe_spark.explore.corpus import NO_SECTION, Corpus, table_of
 from dpe_spark.explore.directory import Directory, Person
 from dpe_spark.ingest.stored import withdrawn_ids
 from dpe_spark.link.tables import MENTIONS
@@ -71,7 +71,8 @@ class Views:
         """`Lake.changes`, with the section that wrote most about the person in the period."""
         rows = self.lake.changes()
         keys = zip(rows["person_id"].to_pylist(), rows["period"].to_pylist(), strict=True)
-        sections = [self.corpus.main_sections[key] for key in keys]
+        # Erasing withdrawn articles can leave a change with none behind it.
+        sections = [self.corpus.main_sections.get(key, NO_SECTION) for key in keys]
         return rows.append_column("section", pa.array(sections, pa.string()))
 
     def mentions(self, *names: str) -> pa.Table:
@@ -106,7 +107,9 @@ class Views:
             found.append(people.add_column(0, "period", self._repeated(period, len(people))))
             if with_words and period in self._word_periods:
                 space = model.space(period, False)
-                is_word = space.term_ids >= model.people_count
+                is_word = (space.term_ids >= model.people_count) & offered(
+                    model, space, term_id, period
+                )
                 words, cosines = nearest(space, self._vector(term_id, period), top, is_word)
                 columns = [self._repeated(period, len(words)), model.vocabulary["term"].take(words)]
                 columns += [cosines, model.uses[words, period], np.zeros(len(words), np.bool_)]

@@ -20,7 +20,7 @@ def stored_vectors(model: Model, period: int) -> tuple[NDArray[np.int32], NDArra
     where = pc.field("period") == period
     rows = model.store.read(VECTORS, model.build("train").id, where=where).sort_by("term_id")
     values, _ = unpack(rows["vector"], np.float32)
-    return rows["term_id"].to_numpy(), values.reshape(len(rows), -1)
+    return rows["term_id"].to_numpy(), values.reshape(-1, 2 * model.build("train").facts["rank"])
 
 
 def as_lists(vectors: NDArray[np.float32]) -> pa.FixedSizeListArray:

@@ -32,6 +32,13 @@ class Tagging(Section):
     )
     gpu: bool = Field(False, description="Run the model in float32 on CUDA, not int8 on the CPU.")
 
+    @field_validator("model")
+    @classmethod
+    def _folder_or_hub_name(cls, model: str) -> str:
+        """From another folder, a relative path would pass for a name on the hub."""
+        folder = Path(model).expanduser()
+        return str(folder.resolve()) if model and folder.is_dir() else model
+
     @field_validator("weights")
     @classmethod
     def _from_any_folder(cls, weights: str | None) -> str | None:
