@@ -17,9 +17,7 @@ def spark():
     """The one session that every step run in this process uses."""
     from dpe_spark.lake.session import spark_session
 
-    session = spark_session()
-    session.conf.set("spark.sql.shuffle.partitions", "2")
-    return session
+    return spark_session()
 
 
 @pytest.fixture

@@ -31,7 +31,8 @@ class StepContext:
         # Imported late: a step with nothing to do, or one for the driver alone, needs no Spark.
         from dpe_spark.lake.session import session_for
 
-        return session_for(self.store)
+        ingest = self.builds.get("ingest")
+        return session_for(self.store, ingest.facts["characters"] if ingest else None)
 
     def read(self, table: Table, builds: str | Sequence[str]) -> DataFrame:
         """Some builds' rows, as Delta's log lists them.

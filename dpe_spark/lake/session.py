@@ -16,10 +16,15 @@ from pyspark.sql import SparkSession
 
 from dpe_spark.errors import DpeError
 from dpe_spark.lake.addresses import hadoop_options
+from dpe_spark.lake.frames import task_count
 from dpe_spark.lake.jars import DELTA, S3, add_library
 from dpe_spark.lake.store import TABLE_PROPERTIES, Store
 
 log = logging.getLogger(__name__)
+
+_PARTITIONS = "spark.sql.shuffle.partitions"
+_CHARACTERS_PER_TASK = 64_000_000
+_UNKNOWN_CHARACTERS = 1_000_000_000
 
 # Results or the lake's format depend on these.
 _REQUIRED = {
@@ -48,7 +53,6 @@ _TUNED = {
     "spark.sql.parquet.compression.codec": "zstd",
     "spark.sql.parquet.columnarReaderBatchSize": "512",
     "spark.sql.execution.arrow.maxRecordsPerBatch": "2048",
-    "spark.sql.optimizer.canChangeCachedPlanOutputPartitioning": "true",
     "spark.sql.sources.parallelPartitionDiscovery.threshold": "1000",
     "spark.jsl.settings.onnx.intraOpNumThreads": "1",
 }
@@ -65,9 +69,14 @@ _LAUNCH = {
 }
 
 
-def session_for(store: Store) -> SparkSession:
-    """The session, able to reach this lake."""
+def session_for(store: Store, characters: int | None) -> SparkSession:
+    """The session, able to reach this lake and sized for its text, where that is known."""
     spark = spark_session()
+    if not spark.sparkContext.getConf().contains(_PARTITIONS):
+        # Spark merges small partitions, but not those of a cached frame, and each one costs a
+        # Python task.
+        tasks = task_count(spark, characters or _UNKNOWN_CHARACTERS, _CHARACTERS_PER_TASK)
+        spark.conf.set(_PARTITIONS, str(tasks))
     if store.root.startswith("s3a://"):
         add_library(spark.sparkContext, S3)
         hadoop = spark.sparkContext._jsc.hadoopConfiguration()
@@ -90,11 +99,7 @@ def spark_session() -> SparkSession:
     context = SparkContext.getOrCreate(conf)
     context.setLogLevel("WARN")
     add_library(context, DELTA)
-    spark = SparkSession(context)
-    if is_local and not conf.contains("spark.sql.shuffle.partitions"):
-        # Spark merges small partitions again, but 200 are slow to write on a few cores.
-        spark.conf.set("spark.sql.shuffle.partitions", str(16 * context.defaultParallelism))
-    return spark
+    return SparkSession(context)
 
 
 def _launch_jvm() -> None:
