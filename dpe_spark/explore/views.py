@@ -1,6 +1,7 @@
 """The tables behind the charts, where `open_lake` has none of its own."""
 
 from functools import cached_property
+from importlib import import_module
 
 import numpy as np
 import pyarrow as pa
@@ -48,6 +49,7 @@ class Views:
                 self.model.space(period, False)
         if self.has("analyse"):
             _ = self.changes
+            import_module("scipy.cluster.hierarchy")  # a contrast would, on first use
 
     def term_id(self, name: str) -> int:
         person = self.directory.person(name)
