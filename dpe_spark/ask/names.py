@@ -79,18 +79,23 @@ def _person(model: Model, name: str) -> dict[str, Any] | None:
     )
     ids = [name, *index["person_id"].take(keyed).to_pylist()]
     found = people.to_table(filter=pc.field("person_id").isin(ids)).sort_by("person_id").to_pylist()
+    return closest_person(found, name)
+
+
+def closest_person(found: list[dict[str, Any]], name: str) -> dict[str, Any] | None:
+    """The one meant, of the rows of `people` that answer to a name."""
     for closest in (
         [person for person in found if person["person_id"] == name],
         [person for person in found if person["person"] == name],
-        [person for person in found if fold(person["person"]) == key],
-        found,
+        [person for person in found if fold(person["person"]) == fold(name)],
     ):
-        if len(closest) > 1:
-            choices = "; ".join(f"{p['person']} (id {p['person_id']!r})" for p in closest)
-            raise NotFoundError(f"{name!r} could be several people: {choices}. Give an id.")
+        # People shown alike are one person whose rarer, longer forms the linker kept apart.
         if closest:
-            return closest[0]
-    return None
+            return max(closest, key=lambda person: person["mentions"])
+    if len(found) > 1:
+        choices = "; ".join(f"{p['person']} (id {p['person_id']!r})" for p in found)
+        raise NotFoundError(f"{name!r} could be several people: {choices}. Give an id.")
+    return found[0] if found else None
 
 
 def _unknown(model: Model, name: str) -> NotFoundError:
