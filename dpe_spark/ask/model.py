@@ -17,6 +17,8 @@ from dpe_spark.lake.store import Store
 from dpe_spark.periods import MONTHS_IN, PeriodLength
 from dpe_spark.train.tables import VECTORS
 
+_EVERY_TERM = pc.scalar(True)
+
 
 @dataclass(frozen=True)
 class Space:
@@ -96,7 +98,7 @@ class Model:
 
     def vector(self, term_id: int, period: int) -> NDArray[np.float32]:
         self.require_presence(term_id, period)
-        return self._read_vectors(period, pc.field("term_id") == term_id)[1][0].copy()
+        return self.stored_vectors(period, pc.field("term_id") == term_id)[1][0].copy()
 
     def require_presence(self, term_id: int, period: int) -> None:
         if not self.uses[term_id, period]:
@@ -108,16 +110,18 @@ class Model:
 
     def _space(self, period: int, people_only: bool = False) -> Space:
         stop = self.people_count if people_only else len(self.vocabulary)
-        term_ids, vectors = self._read_vectors(period, pc.field("term_id") < stop)
+        term_ids, vectors = self.stored_vectors(period, pc.field("term_id") < stop)
         return Space(term_ids, unit_length(vectors))
 
-    def _read_vectors(
-        self, period: int, which: pc.Expression
+    def stored_vectors(
+        self, period: int, which: pc.Expression = _EVERY_TERM
     ) -> tuple[NDArray[np.int32], NDArray[np.float32]]:
+        """Those of the terms that a period uses, and their vectors as trained."""
         where = (pc.field("period") == period) & which
         rows = self.store.read(VECTORS, self.build("train").id, where=where).sort_by("term_id")
+        width = -1 if len(rows) else 2 * self.build("train").facts["rank"]
         values, _ = unpack(rows["vector"], np.float32)
-        return rows["term_id"].to_numpy(), values.reshape(len(rows), -1 if len(rows) else 0)
+        return rows["term_id"].to_numpy(), values.reshape(len(rows), width)
 
 
 def unit_length(vectors: NDArray[np.float32]) -> NDArray[np.float32]:

@@ -10,7 +10,7 @@ import pyarrow.parquet as pq
 
 from dpe_spark.ask.lake import Lake
 from dpe_spark.ask.model import Model
-from dpe_spark.export.vectors import as_lists, stored_vectors
+from dpe_spark.export.vectors import as_lists
 from dpe_spark.ingest.stored import withdrawn_ids
 from dpe_spark.link.tables import MENTIONS
 
@@ -29,7 +29,7 @@ def write_parquet(model: Model, folder: Path) -> None:
 
 def _vectors(model: Model) -> Iterator[pa.Table]:
     for period, label in enumerate(model.periods):
-        term_ids, vectors = stored_vectors(model, period)
+        term_ids, vectors = model.stored_vectors(period)
         yield pa.table(
             {
                 "period": pa.repeat(label, len(term_ids)),

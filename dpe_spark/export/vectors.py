@@ -9,18 +9,8 @@ from numpy.typing import NDArray
 
 from dpe_spark.ask.model import Model
 from dpe_spark.ask.spreadsheet import as_csv
-from dpe_spark.lake.packing import unpack
-from dpe_spark.train.tables import VECTORS
 
 _ROWS_AT_ONCE = 4096
-
-
-def stored_vectors(model: Model, period: int) -> tuple[NDArray[np.int32], NDArray[np.float32]]:
-    """The terms that a period uses, and their vectors as trained: not at unit length."""
-    where = pc.field("period") == period
-    rows = model.store.read(VECTORS, model.build("train").id, where=where).sort_by("term_id")
-    values, _ = unpack(rows["vector"], np.float32)
-    return rows["term_id"].to_numpy(), values.reshape(-1, 2 * model.build("train").facts["rank"])
 
 
 def as_lists(vectors: NDArray[np.float32]) -> pa.FixedSizeListArray:
@@ -42,7 +32,7 @@ def write_word2vec(model: Model, folder: Path) -> None:
     """A file for each period, commonest term first, as gensim's `restrict_vocab` expects."""
     keys = pa.array(distinct_keys(model.vocabulary["term"].to_pylist()))
     for period, label in enumerate(model.periods):
-        term_ids, vectors = stored_vectors(model, period)
+        term_ids, vectors = model.stored_vectors(period)
         order = np.argsort(-model.uses[term_ids, period], kind="stable")
         with (folder / f"{label}.txt").open("w", encoding="utf-8", newline="\n") as file:
             print(*vectors.shape, file=file)
@@ -61,7 +51,7 @@ def write_factors(model: Model, folder: Path) -> None:
     counts = pa.table([keys, *model.uses.T], ["term", *model.periods])
     (folder / "counts.csv").write_text(as_csv(counts), "utf-8", newline="")
     for period in range(len(model.periods)):
-        term_ids, vectors = stored_vectors(model, period)
+        term_ids, vectors = model.stored_vectors(period)
         factors = np.zeros((len(keys), vectors.shape[1]), np.float32)
         factors[term_ids] = vectors
         for name, factor in zip("uv", np.hsplit(factors, 2), strict=True):
