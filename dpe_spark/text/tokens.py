@@ -64,10 +64,12 @@ def tokenise(texts: pa.Array) -> Tokens:
     _, bounds_buffer, bytes_buffer = texts.buffers()
     bounds = np.frombuffer(bounds_buffer, np.int64)[texts.offset :][: len(texts) + 1]
     data = np.frombuffer(bytes_buffer or b"", np.uint8)
-    spelling, cuts, starts, ends, gaps, offsets = _scan(data, bounds, _character_classes())
-    spelt = pa.StringArray.from_buffers(len(starts), pa.py_buffer(cuts), pa.py_buffer(spelling))
-    encoded = spelt.dictionary_encode()
-    return Tokens(encoded.dictionary, encoded.indices.to_numpy(), starts, ends, gaps, offsets)
+    hashes, first_bytes, starts, ends, gaps, offsets = _scan(data, bounds, _character_classes())
+    # Arrow numbers 64-bit hashes several times as fast as strings.
+    ids = pa.array(hashes).dictionary_encode().indices.to_numpy()
+    cuts, spelling = _spell_out(data, ids, first_bytes, starts, ends)
+    words = pa.StringArray.from_buffers(len(cuts) - 1, pa.py_buffer(cuts), pa.py_buffer(spelling))
+    return Tokens(words, ids, starts, ends, gaps, offsets)
 
 
 @cache
@@ -90,6 +92,12 @@ def _character_classes() -> NDArray[np.uint8]:
 
 
 @numba.njit(cache=True, inline="always")
+def _width(lead: int) -> int:
+    """The bytes in a UTF-8 character that begins with this one."""
+    return 1 if lead < 0x80 else 2 if lead < 0xE0 else 3 if lead < 0xF0 else 4
+
+
+@numba.njit(cache=True, inline="always")
 def _peek(
     data: NDArray[np.uint8], at: int, stop: int, classes: NDArray[np.uint8]
 ) -> tuple[int, int]:
@@ -99,7 +107,7 @@ def _peek(
     code = int(data[numba.uint64(at)])
     if code < 0x80:
         return classes[numba.uint64(code)], at + 1
-    width = 2 if code < 0xE0 else 3 if code < 0xF0 else 4
+    width = _width(code)
     code &= 0x7F >> width
     for byte in range(at + 1, at + width):
         code = code << 6 | data[byte] & 0x3F
@@ -118,14 +126,14 @@ def _scan(
 ) -> tuple[NDArray[Any], ...]:
     # Sized for a token per byte; pages that are never touched cost nothing.
     size = bounds[-1] - bounds[0]
-    spelling, cuts = np.empty(size, np.uint8), np.empty(size + 1, np.int32)
+    hashes, first_bytes = np.empty(size, np.uint64), np.empty(size, np.int64)
     starts, ends, gaps = (
         np.empty(size, np.int32),
         np.empty(size, np.int32),
         np.empty(size, np.uint8),
     )
     offsets = np.zeros(len(bounds), np.int64)
-    count = written = cuts[0] = 0
+    count = 0
     for text in range(len(bounds) - 1):
         at, stop, character, gap = bounds[text], bounds[text + 1], 0, LINE_BREAK
         while at < stop:
@@ -152,21 +160,36 @@ def _scan(
                 elif following != _MARK:
                     break
                 at, character = after, character + 1
+            state = np.uint64(0xCBF29CE484222325)
             for byte in range(first, at):
-                spelling[numba.uint64(written)] = data[numba.uint64(byte)]
-                written += 1
-            ends[count] = character
+                state = (state ^ data[numba.uint64(byte)]) * np.uint64(0x9E3779B97F4A7C15)
+                state ^= state >> np.uint64(32)
+            hashes[count], first_bytes[count], ends[count] = state, first, character
             count += 1
-            cuts[count] = written
         offsets[text + 1] = count
-    return (
-        spelling[:written],
-        cuts[: count + 1],
-        starts[:count],
-        ends[:count],
-        gaps[:count],
-        offsets,
-    )
+    return hashes[:count], first_bytes[:count], starts[:count], ends[:count], gaps[:count], offsets
+
+
+@numba.njit(cache=True, nogil=True)
+def _spell_out(
+    data: NDArray[np.uint8],
+    ids: NDArray[np.int32],
+    first_bytes: NDArray[np.int64],
+    starts: NDArray[np.int32],
+    ends: NDArray[np.int32],
+) -> tuple[NDArray[np.int32], NDArray[np.uint8]]:
+    """The offsets and bytes of the words, which `ids` numbers in order of first use."""
+    cuts, spelling = np.zeros(len(ids) + 1, np.int32), np.empty(len(data), np.uint8)
+    words = 0
+    for token, word in enumerate(ids):
+        if word == words:
+            first = at = first_bytes[token]
+            for _ in range(starts[token], ends[token]):
+                at += _width(data[at])
+            words += 1
+            cuts[words] = cuts[word] + at - first
+            spelling[cuts[word] : cuts[words]] = data[first:at]
+    return cuts[: words + 1].copy(), spelling[: cuts[words]].copy()
 
 
 @numba.njit(cache=True)
