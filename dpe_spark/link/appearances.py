@@ -6,8 +6,9 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from dpe_spark.link.channels import APPEARANCES, KEPT_SPANS
-from dpe_spark.link.columns import codes, places, run_starts, totals, with_columns
+from dpe_spark.link.columns import codes, places, totals, with_columns
 from dpe_spark.link.flow import Sent
+from dpe_spark.runs import begins_run
 
 
 def gather(articles: pa.Table, spans: pa.Table) -> Sent:
@@ -17,7 +18,7 @@ def gather(articles: pa.Table, spans: pa.Table) -> Sent:
     article = places(articles, spans)
     keys = [codes(spans[column]) for column in ("name", "form", "sex", "rule", "article")]
     order = np.lexsort(keys)
-    begins = run_starts(*(key[order] for key in keys))
+    begins = begins_run(*(key[order] for key in keys))
     first, appearance = order[begins], np.empty(len(order), np.int32)
     appearance[order] = np.cumsum(begins) - 1
 

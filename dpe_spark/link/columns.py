@@ -78,13 +78,6 @@ def replaced(table: pa.Table, rows: NDArray[np.bool_], **columns: Any) -> pa.Tab
     return with_columns(table, **changed)
 
 
-def run_starts(*keys: NDArray[Any]) -> NDArray[np.bool_]:
-    """Which rows differ from the row before in any of the keys."""
-    starts = np.ones(len(keys[0]), bool)
-    starts[1:] = np.any([key[1:] != key[:-1] for key in keys], axis=0)
-    return starts
-
-
 def hashes(strings: Column | Sequence[str]) -> NDArray[np.uint64]:
     """64 bits for each string, the same in every process."""
     column = strings if isinstance(strings, Column) else pa.array(strings, pa.string())

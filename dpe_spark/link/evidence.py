@@ -21,7 +21,7 @@ from dpe_spark.link.flow import Sent
 from dpe_spark.link.given_names import SEX_OF_GIVEN_NAME
 from dpe_spark.link.names import SUFFIXES, TITLES, Name, block, parse
 from dpe_spark.link.prominence import SAME_DAY, likeliest
-from dpe_spark.link.rules import Rule
+from dpe_spark.link.rules import UNDECIDABLE, Rule
 from dpe_spark.link.spotting import spelling
 from dpe_spark.link.variants import merge_variants
 from dpe_spark.settings.link import Linking
@@ -43,7 +43,8 @@ def identify(settings: Linking, rows: pa.Table, capitals: pa.Table) -> pa.Table:
     names = list({name.key: name for name in ranked}.values())
     numbers = {name.key: number for number, name in enumerate(names)}
     name = np.array([numbers[parsed[text].key] for text in written], np.int64)[places]
-    head = np.array(merge_variants(names, name, rows), np.int64)[name]
+    usual = _usual_forms(rows, name, numbers)
+    head = np.array(merge_variants(names, usual, rows), np.int64)[usual]
     rows = with_columns(rows, person=pa.array(list(numbers), pa.string()).take(head))
 
     in_full = among(rows["rule"], [Rule.FULL_NAME])
@@ -59,7 +60,7 @@ def identify(settings: Linking, rows: pa.Table, capitals: pa.Table) -> pa.Table:
     is_short = among(rows["rule"], [Rule.SURNAME, Rule.LATER_FULL_NAME, Rule.UNRIVALLED])
     spouse = is_short & (sex * votes[head] < -1)
     rows = replaced(rows, spouse, name=rows["form"], rule=Rule.NO_CLEAR_BEARER)
-    return replaced(rows, spouse | among(rows["rule"], [Rule.AMBIGUOUS]), person=None)
+    return replaced(rows, spouse | among(rows["rule"], UNDECIDABLE), person=None)
 
 
 def ask(rows: pa.Table) -> tuple[pa.Table, Sent]:
@@ -124,6 +125,26 @@ def forms(rows: pa.Table) -> pa.Table:
     form = pc.if_else(in_full, rows["form"], spelt_out)
     in_full &= ~among(rows["rule"], [Rule.SURNAME])
     return with_columns(rows, form=form, in_full=rows["mentions"].to_numpy() * in_full)
+
+
+def _usual_forms(
+    rows: pa.Table, name: NDArray[np.int64], numbers: dict[str, int]
+) -> NDArray[np.int64]:
+    """For each appearance, the name that the articles which use its own call that person most.
+
+    Marco Antonio Rubio is an aside about Marco Rubio, but George W. Bush is a name in itself.
+    """
+    is_variant = among(rows["rule"], [Rule.VARIANT])
+    shortened = np.bincount(name, is_variant, len(numbers))[name] > 0
+    in_full = shortened & (is_variant | among(rows["rule"], [Rule.FULL_NAME]))
+    uses = with_columns(rows.select(["form", "mentions"]), name=name).filter(in_full)
+    # The commonest comes last, with ties settled as for a display name.
+    uses = totals(uses, ["name", "form"], "mentions")
+    uses = uses.sort_by([("mentions", "ascending"), ("form", "ascending")])
+    usual = np.arange(len(numbers))
+    for number, form in zip(uses["name"].to_pylist(), uses["form"].to_pylist(), strict=True):
+        usual[number] = numbers.get(parse(form).key, number)
+    return usual[usual[name]]
 
 
 def _endings(name: Name) -> list[str]:

@@ -4,8 +4,10 @@ A stage may be given any share of the keys, so long as it gets all the rows of e
 everything at once; `parcels.py` gives it a share in each Spark task.
 """
 
+import gc
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 import pyarrow as pa
@@ -38,6 +40,19 @@ class Stage:
     outputs: tuple[Channel, ...]
 
 
+@contextmanager
+def collection_paused() -> Iterator[None]:
+    """Linking makes millions of small objects and no cycles. Looking for some adds a third."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+@collection_paused()
 def run_here(sent: Iterable[Sent], stages: Sequence[Stage]) -> Callable[[Channel], pa.Table]:
     """Run the stages in this process. Gives a way to read any channel."""
     parts: defaultdict[Channel, list[pa.Table]] = defaultdict(list)

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Sequence
 
 from dpe_spark.link.given_names import SEX_OF_GIVEN_NAME, other_forms
-from dpe_spark.link.names import PARTICLES, Name, agree, ends_with, parse
+from dpe_spark.link.names import PARTICLES, Name, agree, before_seams, ends_with, parse
 from dpe_spark.link.rules import Rule
 
 Tie = tuple[Name, Rule]
@@ -17,18 +17,41 @@ def tie_names(names: Sequence[Name]) -> list[Tie]:
 
     A short name that the article does not explain stands for itself, as NO_CLEAR_BEARER.
     """
-    cuts = _overruns(dict.fromkeys(names))
-    return _Article([cuts.get(name, name) for name in names] if cuts else names).ties()
+    garbled = _run_together(set(names))
+    sound = [name for name in names if name not in garbled]
+    cuts = _overruns(set(sound))
+    ties = iter(_Article([cuts.get(name, name) for name in sound]).ties())
+    return [(name, Rule.RUN_TOGETHER) if name in garbled else next(ties) for name in names]
+
+
+def words_consulted(name: Name) -> list[str]:
+    """Names with none of these in common have no say in each other's ties. The last comes first."""
+    stems = (stem.words[-1] for stem in before_seams(name))
+    return [*reversed(name.words), *stems, *_formal_names(name)]
+
+
+def _formal_names(name: Name) -> Collection[str]:
+    """William for Bill. The nickname lists are loose, so both names must be common ones."""
+    if name.title or name.key not in SEX_OF_GIVEN_NAME:
+        return ()
+    return other_forms(name.key) & SEX_OF_GIVEN_NAME.keys()
+
+
+def _run_together(names: Collection[Name]) -> set[Name]:
+    """Tam QuillSenate, where someone is called Quill, is a scraper's slip and nobody's name."""
+    stems = [(name, stem.words[-1]) for name in names for stem in before_seams(name)]
+    return {name for name, word in stems if any(word in other.words for other in names)}
 
 
 def _overruns(names: Collection[Name]) -> dict[Name, Name]:
     """Nicolás Maduro Moros is Nicolás Maduro in an article that goes on with Maduro alone."""
     cuts = {}
     for name in names:
-        if len(name.given) > 1 and name.given[1] not in SEX_OF_GIVEN_NAME:
+        if name.given[1:] and name.given[1][1:] and name.given[1] not in SEX_OF_GIVEN_NAME:
             cut = parse(" ".join(name.shown.split()[:2]))
-            endings = {o.words[-1] for o in names if o.words[1:] != name.words[1:]}
-            is_surname = name.words[1] in endings and name.words[-1] not in endings
+            others = [other.words for other in names if other.words[1:] != name.words[1:]]
+            is_surname = name.words[1:2] in others or name.words[:2] in others
+            is_surname &= all(words[-1] != name.words[-1] for words in others)
             if is_surname and cut.words == name.words[:2]:
                 cuts[name] = cut
     return cuts
@@ -128,15 +151,10 @@ class _Article:
         """Those with the name elsewhere in theirs: a first name, or a family name written first."""
         if name.title not in ("", "sir", "dame", "lady") and name.key in SEX_OF_GIVEN_NAME:
             return []
-        if holders or name.title or len(name.words) > 1:
+        if holders:
             return [person for person in holders if f" {name.key} " in f" {person.key} "]
-        # Bill for William. The nickname lists are loose, so both names must be common ones.
-        formal = other_forms(name.key) if name.key in SEX_OF_GIVEN_NAME else ()
-        return [
-            person
-            for person in self.forms
-            if person.words[0] in formal and person.words[0] in SEX_OF_GIVEN_NAME
-        ]
+        formal = _formal_names(name)
+        return [person for person in self.forms if person.words[0] in formal]
 
     def _sex(self, person: Name) -> int:
         titled = (form.titled_sex for form in self.forms[person])

@@ -1,5 +1,6 @@
 """Take a written name apart, and say whether two names could be one person's."""
 
+import re
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -31,6 +32,10 @@ PARTICLES = frozenset(_PARTICLES.split())
 # With a capital and a space after them, these are first names.
 _ALSO_GIVEN = ("Al", "Ben", "Della", "AL", "BEN", "DELLA")
 SUFFIXES = {"jnr": "jr", "snr": "sr"} | {s: s for s in ("jr", "sr", "ii", "iii", "iv", "xvi")}
+_SEAM = re.compile(r"[a-z]{2}(?<!Mac)(?<!Van)(?=[A-Z])")
+# A page's hidden caption, once scraped: Ivo Quill Ivo Tam QuillSenate.
+_CAPTIONED = re.compile(r"(.*?\b(\w+[a-z]{2}))\s.*\b\2[A-Z]")
+_LONGEST_CAPTION = 200
 
 
 @dataclass(frozen=True, eq=False, slots=True)
@@ -61,6 +66,8 @@ _fold_word = lru_cache(maxsize=1 << 17)(fold)
 
 @lru_cache(maxsize=1 << 17)
 def parse(text: str) -> Name:
+    if _SEAM.search(text) and (captioned := _CAPTIONED.match(text, endpos=_LONGEST_CAPTION)):
+        text = captioned[1]
     parts = [(part, folded) for part in text.split() if (folded := _fold_word(part))] or [
         (text, text)
     ]
@@ -87,6 +94,12 @@ def parse(text: str) -> Name:
 
 def _is_particle(written: str, folded: str) -> bool:
     return folded in PARTICLES and written not in _ALSO_GIVEN
+
+
+def before_seams(name: Name) -> list[Name]:
+    """What it would be if a space were lost before a capital in it: Ivo Quill for Ivo QuillThe."""
+    stems = (parse(name.shown[: seam.end()]) for seam in _SEAM.finditer(name.shown))
+    return [stem for stem in stems if stem.key not in SEX_OF_GIVEN_NAME]  # not MaryAnn
 
 
 def block(word: str) -> str:

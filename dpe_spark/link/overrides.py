@@ -23,7 +23,7 @@ from dpe_spark.errors import InputError
 from dpe_spark.lake.addresses import open_address
 from dpe_spark.link.columns import Column, among, mapped, replaced, totals, where, with_columns
 from dpe_spark.link.names import parse
-from dpe_spark.link.rules import Rule
+from dpe_spark.link.rules import UNDECIDABLE, Rule
 from dpe_spark.text.folding import fold
 
 Text = Annotated[str, StringConstraints(strip_whitespace=True, pattern=r"\w")]
@@ -93,7 +93,7 @@ class Overrides(BaseModel, frozen=True, extra="forbid"):
         keys = _keys(rows["name"])
         rows = with_columns(rows, key=keys)
         listed = where(keys, self._people.__contains__)
-        listed &= ~among(rows["rule"], [Rule.AMBIGUOUS])
+        listed &= ~among(rows["rule"], UNDECIDABLE)
         pairs = totals(rows.filter(listed), ["person", "key"]).drop_null().sort_by("key")
         through = dict(zip(*pairs.to_pydict().values(), strict=True))
         key = pc.if_else(listed, keys, mapped(rows["person"], through.get, pa.string()))

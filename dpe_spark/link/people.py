@@ -7,8 +7,9 @@ import xxhash
 from numpy.typing import NDArray
 
 from dpe_spark.link.channels import LINKS, USES
-from dpe_spark.link.columns import codes, hashes, mapped, run_starts, totals, with_columns
+from dpe_spark.link.columns import codes, hashes, mapped, totals, with_columns
 from dpe_spark.link.flow import Sent
+from dpe_spark.runs import run_starts
 from dpe_spark.text.folding import fold
 
 
@@ -67,5 +68,5 @@ def people(uses: pa.Table) -> pa.Table:
 
 def _offsets(rows: pa.Table) -> NDArray[np.int32]:
     """Where each person's rows begin, and where the last one's end."""
-    begins = np.flatnonzero(run_starts(codes(rows["person_id"])))
+    begins = run_starts(codes(rows["person_id"]))
     return np.append(begins, len(rows)).astype(np.int32)

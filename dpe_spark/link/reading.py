@@ -1,22 +1,25 @@
 """The evidence rules' one pass over the texts."""
 
-from itertools import compress, pairwise
+from itertools import compress
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from dpe_spark.link.articles import Batch
 from dpe_spark.link.channels import CAPITALS, OMITTED, PASSAGES, SPANS
-from dpe_spark.link.columns import hashes
+from dpe_spark.link.columns import distinct, hashes
 from dpe_spark.link.credits import find_credits
 from dpe_spark.link.flow import Sent
-from dpe_spark.link.in_article import tie_names
 from dpe_spark.link.names import block, ends_with, parse
+from dpe_spark.link.plain_ties import RULES, tie_articles
 from dpe_spark.link.repeats import clear_of, fingerprints
 from dpe_spark.link.rules import Omission, Rule
 from dpe_spark.link.spotting import Spotted, spot
 from dpe_spark.text.sentences import sentence_starts
 from dpe_spark.text.tokens import Tokens, tokenise
+
+_UNTIED = (Rule.AMBIGUOUS, Rule.NO_CLEAR_BEARER, Rule.UNRIVALLED, Rule.RUN_TOGETHER)
 
 
 def read(batch: Batch) -> Sent:
@@ -45,28 +48,35 @@ def _spans(batch: Batch, tokens: Tokens, spotted: Spotted) -> pa.Table:
     bounds = np.searchsorted(spotted.first, tokens.offsets)
     rows = np.repeat(np.arange(len(bounds) - 1), np.diff(bounds))
     starts, ends = tokens.starts[spotted.first], tokens.ends[spotted.stop - 1]
-    names = list(map(parse, batch.cut(rows, tokens.starts[spotted.lead], ends)))
-    ties = [tie for low, high in pairwise(bounds.tolist()) for tie in tie_names(names[low:high])]
-    rules = [rule for _, rule in ties]
+    texts = pa.array(batch.cut(rows, starts, ends), pa.string())
+    titled = spotted.lead < spotted.first
+    with_titles = batch.cut(rows[titled], tokens.starts[spotted.lead[titled]], ends[titled])
+    in_full = pc.replace_with_mask(texts, titled, pa.array(with_titles, pa.string()))
+    spellings, written = distinct(in_full)
+    names, tied, rules = tie_articles(list(map(parse, spellings)), written, bounds)
 
     # Untagged words count only as a tagged name over again, or as its surname.
     kept = spotted.tagged.copy()
     for span in np.flatnonzero(~kept).tolist():
         low, high = bounds[rows[span] : rows[span] + 2]
-        person, rule = ties[span]
-        tagged = compress(names[low:high], spotted.tagged[low:high])
-        kept[span] = ends_with(person, names[span]) and any(n.key == person.key for n in tagged)
-        kept[span] &= rule not in (Rule.AMBIGUOUS, Rule.NO_CLEAR_BEARER, Rule.UNRIVALLED)
-        rules[span] = Rule.UNTAGGED_REPEAT
+        person, tagged = names[tied[span]], compress(written[low:high], spotted.tagged[low:high])
+        kept[span] = (
+            RULES[rules[span]] not in _UNTIED
+            and ends_with(person, names[written[span]])
+            and any(names[number].key == person.key for number in tagged)
+        )
+    rules[~spotted.tagged] = RULES.index(Rule.UNTAGGED_REPEAT)
+
+    shown = pa.array([name.shown for name in names], pa.string())
     spans = {
         "article": batch.keys[rows],
         "start": starts,
         "end": ends,
-        "text": batch.cut(rows, starts, ends),
-        "form": [name.shown for name in names],
-        "name": [person.shown for person, _ in ties],
-        "sex": [name.titled_sex for name in names],
-        "rule": rules,
-        "block": hashes([block(person.words[-1]) for person, _ in ties]),
+        "text": texts,
+        "form": shown.take(written),
+        "name": shown.take(tied),
+        "sex": np.array([name.titled_sex for name in names], np.int8)[written],
+        "rule": pa.array(RULES).take(rules),
+        "block": hashes([block(name.words[-1]) for name in names])[tied],
     }
     return pa.table(spans).filter(kept)

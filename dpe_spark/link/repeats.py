@@ -9,9 +9,10 @@ from numpy.typing import NDArray
 
 from dpe_spark.link.articles import Batch
 from dpe_spark.link.channels import ECHOES, OMITTED
-from dpe_spark.link.columns import hash_runs, hashes, places, run_starts, with_columns
+from dpe_spark.link.columns import hash_runs, hashes, places, with_columns
 from dpe_spark.link.flow import Sent
 from dpe_spark.link.rules import Omission
+from dpe_spark.runs import begins_run
 from dpe_spark.settings.link import Linking
 from dpe_spark.text.tokens import Tokens
 
@@ -45,19 +46,19 @@ def fingerprints(batch: Batch, tokens: Tokens, sentences: NDArray[np.int64]) -> 
 def compare(settings: Linking, passages: pa.Table) -> Sent:
     """Omit later copies of a text and all copies of a stock sentence. Other copies are echoes."""
     ordered = np.sort(passages["passage"].to_numpy())
-    again = pa.array(ordered[~run_starts(ordered)])
+    again = pa.array(ordered[~begins_run(ordered)])
     passages = passages.filter(pc.is_in(passages["passage"], again))
     passages = passages.sort_by([(key, "ascending") for key in ("passage", "day", "article")])
     passage, text, article, day = (
         passages[column].to_numpy() for column in ("passage", "text", "article", "day")
     )
-    begins = run_starts(passage)
+    begins = begins_run(passage)
     group = np.cumsum(begins) - 1
     source = article[begins][group]
 
     def count_distinct(values: NDArray[Any]) -> NDArray[np.int64]:
         order = np.lexsort((values, group))
-        return np.bincount(group, run_starts(group, values[order])).astype(np.int64)[group]
+        return np.bincount(group, begins_run(group, values[order])).astype(np.int64)[group]
 
     # Texts are counted, not articles, so that copies of an article do not make its sentences stock.
     stock = count_distinct(text) >= settings.repeated_articles
@@ -87,7 +88,7 @@ def omissions(articles: pa.Table, omitted: pa.Table, echoes: pa.Table) -> pa.Tab
     order = {"place": "ascending", "start": "ascending", "end": "descending", "reason": "ascending"}
     rows = rows.sort_by(list(order.items()))
     # Credits lie in sentences and sentences in texts, so one that ends no further on is inside.
-    rows = rows.filter(run_starts(np.maximum.accumulate(_along(articles, rows, "end"))))
+    rows = rows.filter(begins_run(np.maximum.accumulate(_along(articles, rows, "end"))))
     return with_columns(rows, article_id=articles["article_id"].take(rows["place"]))
 
 

@@ -27,7 +27,12 @@ class Rule(StrEnum):
     AMBIGUOUS = "ambiguous"
     NO_CLEAR_BEARER = "no clear bearer"
     ORDINARY_WORD = "ordinary word"
+    RUN_TOGETHER = "run together"
     NO_PERSON = "no person by override"
+
+
+# No other article, and no override, can say who these mean.
+UNDECIDABLE = (Rule.AMBIGUOUS, Rule.RUN_TOGETHER)
 
 
 class Omission(StrEnum):

@@ -10,9 +10,10 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from dpe_spark.link.columns import codes, run_starts
+from dpe_spark.link.columns import codes
 from dpe_spark.link.given_names import SEX_OF_GIVEN_NAME, other_forms
 from dpe_spark.link.names import Name, agree, ends_with
+from dpe_spark.runs import begins_run
 
 # A form joins a commoner one if this share of its articles has one of the other's near by:
 _SUPPORT = 0.5
@@ -32,7 +33,7 @@ def merge_variants(names: Sequence[Name], name: NDArray[np.integer], rows: pa.Ta
     usage = _Usage(len(names), name, rows)
     by_surname = defaultdict(list)
     for number in sorted(range(len(names)), key=lambda n: (-usage.articles[n], names[n].key)):
-        if names[number].given:
+        if names[number].given and usage.articles[number]:
             by_surname[names[number].words[-1]].append(number)
     heads = list(range(len(names)))
     for family in by_surname.values():
@@ -48,7 +49,7 @@ class _Usage:
     def __init__(self, count: int, name: NDArray[np.integer], rows: pa.Table) -> None:
         article = rows["article"].to_numpy()
         order = np.lexsort((article, name))
-        order = order[run_starts(name[order], article[order])]
+        order = order[begins_run(name[order], article[order])]
         self._bounds = np.searchsorted(name[order], np.arange(count + 1)).tolist()
         self.articles: list[int] = np.diff(self._bounds).tolist()
         self._article = article[order]

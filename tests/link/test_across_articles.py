@@ -53,6 +53,11 @@ def test_names_that_could_be_several_peoples_stay_apart(names):
     assert counts(link([a for name in names for a in stories(name, 5)])) == dict.fromkeys(names, 5)
 
 
+def test_a_long_form_given_in_passing_makes_no_second_person():
+    aside = {"text": "[Ivo Quill], born [Ivo Tam Quill], spoke. [Ivo Quill] left.", "section": "x"}
+    assert counts(link([aside, *stories(IVO, 3, "2005-06-01")])) == {IVO: 6}
+
+
 def test_a_lone_surname_goes_by_time_and_section_or_to_nobody():
     known = (
         stories(IVO, 20) + stories(MARTA, 20, section="sport") + stories(MARTA, 20, "2003-06-01")

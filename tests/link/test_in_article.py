@@ -1,6 +1,11 @@
+from itertools import pairwise
+
+import numpy as np
 import pytest
 
+from dpe_spark.link.in_article import tie_names
 from dpe_spark.link.names import parse
+from dpe_spark.link.plain_ties import RULES, tie_articles
 from tests.link.linking import counts, daily, link, read, who
 
 IVO, MARTA = "Ivo Quill", "Marta Quill"
@@ -87,3 +92,36 @@ def test_titles_particles_and_suffixes():
     people = ["Tamsin King", *names[1:]]
     assert who(" met ".join(f"[{name}]" for name in names)) == people
     assert counts(link([f"[{name}] spoke." for name in names])) == dict.fromkeys(people, 1)
+
+
+def test_relatives_who_share_words_stay_apart():
+    text = "[Lu Tam Ho] met [Lu Yi Tam], and [Lu Tam Ho] left."
+    assert counts(link([text])) == {"Lu Tam Ho": 2, "Lu Yi Tam": 1}
+
+
+def test_a_name_that_ran_into_the_next_word_is_no_new_person():
+    text = (
+        "[Ivo Quill Ivo Tam QuillSenate] votes. [Tam QuillThe] day. [Quill] met [Al DesLauriers]."
+    )
+    assert read(link([text]), 0, "person", "rule") == [
+        (IVO, "full name"),
+        (None, "run together"),
+        (IVO, "surname"),
+        ("Al DesLauriers", "full name"),
+    ]
+
+
+def test_plain_ties_equal_the_full_rules():
+    spellings = """Ivo Quill, Quill, QUILL, Mr Quill, Ivo, Ivo T. Quill, Quill Ivo, Ivo Quill Jr,
+    Bill, William Pell, Pell, Mrs Pell, Marta Pell Adair, Adair, Van Dyke, Dyke, Pope Anselm,
+    Anselm, Ana Ruiz-Tello, Tello, Tam AdairThe, Zan Oke Zan OkeNow, Oke, Nerys Holt,
+    Holt, President Holt"""
+    names = [parse(spelling.strip()) for spelling in spellings.split(",")]
+    chance = np.random.default_rng(0)
+    bounds = np.cumsum([0, *chance.integers(0, 9, 5000)])
+    written = chance.integers(0, len(names), bounds[-1], np.int32)
+    people, tied, rules = tie_articles(names, written, bounds)
+    articles = ([names[n] for n in written[low:high]] for low, high in pairwise(bounds))
+    assert [(people[n], RULES[rule]) for n, rule in zip(tied, rules, strict=True)] == [
+        tie for article in articles for tie in tie_names(article)
+    ]
