@@ -24,8 +24,9 @@ class Tagging(Section):
         description="`cascade` asks the transformer wherever the network is less sure than this.",
     )
     model: str = Field(
-        "dslim/bert-base-NER",
-        description="Spark NLP's model: a Hugging Face name or folder, or a saved pipeline.",
+        "dslim/bert-base-NER@d1a3e8f13f8c3566299d95fcfc9a8d2382a9affc",
+        description="Spark NLP's model: a Hugging Face name, with any `@revision`, or a folder, "
+        "or a saved pipeline.",
     )
     person_labels: tuple[str, ...] = Field(
         ("PER", "PERSON"), min_length=1, description="The model's labels that mean a person."

@@ -25,7 +25,7 @@ def is_saved_pipeline(model: str) -> bool:
 
 
 def model_identity(tagging: Tagging) -> str:
-    """A digest of the weights. A hub model goes by its name, so that this needs no network."""
+    """A digest of the weights. A remote model goes by its name, so that this needs no network."""
     folder, contents = Path(tagging.model), xxhash.xxh3_64()
     if folder.is_dir():
         files = [folder / name for name in _CHECKPOINT_FILES]
@@ -61,8 +61,11 @@ def checkpoint_folder(model: str) -> Path:
         return Path(model)
     from huggingface_hub import snapshot_download
 
+    name, _, revision = model.partition("@")
     try:
-        return Path(snapshot_download(model, allow_patterns=_CHECKPOINT_FILES))
+        return Path(
+            snapshot_download(name, revision=revision or None, allow_patterns=_CHECKPOINT_FILES)
+        )
     except Exception as error:  # the hub's client raises its own, its transport's and ValueError
         raise InputError(
             f"tagging.model {model!r} is not a folder, and Hugging Face did not supply it: "
