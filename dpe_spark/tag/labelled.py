@@ -6,8 +6,8 @@ from itertools import groupby
 from pathlib import Path
 from typing import Self
 
-import pyarrow as pa
 from pydantic import BaseModel, ValidationError, model_validator
+from xopen import xopen
 
 from dpe_spark.errors import InputError
 
@@ -46,11 +46,11 @@ class LabelledText(BaseModel, frozen=True, coerce_numbers_to_str=True):
 def read_labelled(path: Path) -> list[LabelledText]:
     """The texts of a file, plain or compressed. One with no id is called after its line."""
     try:
-        with pa.input_stream(path) as stream:
-            content = stream.read().decode("utf-8-sig")
-    except (OSError, UnicodeError) as error:
+        with xopen(path, encoding="utf-8-sig", threads=0) as file:
+            content = file.read()
+    except Exception as error:  # Each decompressor has errors of its own.
         raise InputError(f"Cannot read {path} as UTF-8 text: {error}") from None
-    lines = [line.strip() for line in re.split(r"\r\n?|\n", content)]
+    lines = [line.strip() for line in content.split("\n")]
     is_json = re.match(r'\s*\[?\s*\{\s*"', content)
     texts = list(_json_lines(path, lines) if is_json else _conll(path, lines))
     if not any(text.people for text in texts):

@@ -1,5 +1,6 @@
 import gzip
 import json
+import lzma
 
 import pytest
 
@@ -25,8 +26,9 @@ def test_json_lines_keep_ids_dates_and_entities(tmp_path):
     assert (second.id, names(second)) == ("line 3", ["Ivo Quill"])
 
 
-def test_a_compressed_file_is_read(tmp_path):
-    (text,) = read(tmp_path, gzip.compress(json.dumps(RECORD).encode()), "labels.jsonl.gz")
+@pytest.mark.parametrize(("packer", "name"), [(gzip, "a.jsonl.gz"), (lzma, "a.jsonl.xz")])
+def test_a_compressed_file_is_read(tmp_path, packer, name):
+    (text,) = read(tmp_path, packer.compress(json.dumps(RECORD).encode()), name)
     assert names(text) == ["Ivo Quill"]
 
 
