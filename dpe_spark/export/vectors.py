@@ -48,7 +48,8 @@ def write_factors(model: Model, folder: Path) -> None:
     totals = zip(keys, model.uses.sum(axis=1), strict=True)
     vocabulary = "".join(f"{key}\t{count}\n" for key, count in totals)
     (folder / "vocab.tsv").write_text(vocabulary, "utf-8", newline="")
-    counts = pa.table([keys, *model.uses.T], ["term", *model.periods])
+    # `row` is the key to join on, since a term such as `-` is escaped for spreadsheets.
+    counts = pa.table([np.arange(len(keys)), keys, *model.uses.T], ["row", "term", *model.periods])
     (folder / "counts.csv").write_text(as_csv(counts), "utf-8", newline="")
     for period in range(len(model.periods)):
         term_ids, vectors = model.stored_vectors(period)

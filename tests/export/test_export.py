@@ -49,6 +49,7 @@ def test_the_authors_layout_has_u_and_v_in_the_vocabularys_order(exported, lake)
     assert np.array_equal(np.append(u[row], v[row]), lake.vector("Oriel Vantry", 2006))
     assert not np.load(folder / "u00.npz")["data"][row].any()
     by_period = list(csv.DictReader((folder / "counts.csv").read_text("utf-8").splitlines()))[row]
+    assert by_period["row"] == str(row)
     assert [p for p in lake.periods if by_period[p] != "0"] == ["2005", "2006"]
 
 
