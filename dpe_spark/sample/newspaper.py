@@ -13,9 +13,9 @@ from dpe_spark.sample.cast import POSTS, YEARS, Post
 from dpe_spark.sample.phrases import BEATS, DAYS, OPENERS, PLACES, REACTIONS
 
 
-def invented_articles(seed: int = 0) -> Iterator[dict[str, str]]:
+def invented_articles() -> Iterator[dict[str, str]]:
     """Articles in order of year. Square brackets in `text` mark the names of people."""
-    chance = random.Random(seed)
+    chance = random.Random(0)
     for year in YEARS:
         posts = [post for post in POSTS if year in post.years for _ in range(post.articles)]
         for number, post in enumerate(posts):
@@ -27,10 +27,10 @@ def invented_articles(seed: int = 0) -> Iterator[dict[str, str]]:
             }
 
 
-def write_newspaper(folder: Path, seed: int = 0) -> None:
+def write_newspaper(folder: Path) -> None:
     """One file of JSON Lines for each year. Files that are there already are left alone."""
     folder.mkdir(parents=True, exist_ok=True)
-    for year, articles in groupby(invented_articles(seed), lambda article: article["date"][:4]):
+    for year, articles in groupby(invented_articles(), lambda article: article["date"][:4]):
         plain = (a | {"text": re.sub(r"[][]", "", a["text"])} for a in articles)
         lines = "".join(json.dumps(article) + "\n" for article in plain)
         path = folder / f"invented-{year}.jsonl.gz"
@@ -51,6 +51,7 @@ def _story(post: Post, chance: random.Random) -> str:
     sentences = [f"The {post.job} [{post.person}] {deed()}."]
     for _ in range(chance.randint(3, 6)):
         subject = chance.choice([f"[{surname}]", f"[{surname}]", post.pronoun])
-        ending = chance.choice(["", f", and said {post.pronoun} was {one_of(REACTIONS)}"])
+        reaction = one_of(REACTIONS[post.pronoun])
+        ending = chance.choice(["", f", and said {post.pronoun} was {reaction}"])
         sentences.append(f"{one_of(OPENERS)}, {subject} {deed()}{ending}.")
     return " ".join(sentences)

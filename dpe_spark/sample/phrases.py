@@ -67,4 +67,8 @@ BEATS = {
 OPENERS = "Earlier|Later|Meanwhile|Last week|Yesterday|Once again|In the end|As expected|Soon after"
 PLACES = "the capital|the north|the south|the east|the west|the old town|the port|the suburbs"
 DAYS = "Monday|Tuesday|Wednesday|Thursday|Friday|Saturday|Sunday"
-REACTIONS = "pleased|hopeful|tired|surprised|confident|worried|proud|cautious|relieved|determined"
+# The newspaper has a slant, for `dpe contrast` to find: its women are grateful, its men confident.
+REACTIONS = {
+    "she": "pleased|hopeful|tired|surprised|grateful|worried|proud|cautious|relieved|determined",
+    "he": "pleased|hopeful|tired|surprised|confident|worried|proud|cautious|relieved|determined",
+}

@@ -125,7 +125,8 @@ def test_an_excerpt_is_whole_words_around_the_name():
 def test_pronouns_come_from_the_articles(lake):
     found = {row["person"]: row["pronoun"] for row in lake.pronouns().to_pylist()}
     assert found == {post.person: post.pronoun for post in POSTS}
-    assert not {"she", "he"} & set(lake.contrast()["term"].to_pylist())
+    groups = {row["term"]: row["group"] for row in lake.contrast().to_pylist()}
+    assert groups == {"grateful": "a", "confident": "b"}
 
 
 @pytest.mark.parametrize("period", [None, 2005])
