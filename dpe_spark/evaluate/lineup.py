@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from dpe_spark.ask.lake import open_lake
-from dpe_spark.ask.model import Model, Space
+from dpe_spark.ask.model import Model, Space, unit_length
 from dpe_spark.errors import InputError
 from dpe_spark.evaluate.sheets import Days, month_days
 from dpe_spark.link.tables import PEOPLE
@@ -105,19 +105,18 @@ def surnames(names: Sequence[str]) -> list[str]:
 
 def space_of(model: Model, period: int, term_ids: Iterable[int]) -> Space:
     """Those of the terms that the period uses."""
-    wanted = np.fromiter(term_ids, np.int32)
-    space = model.space(period, bool(len(wanted) and wanted.max() < model.people_count))
-    kept = np.isin(space.term_ids, wanted)
-    return Space(space.term_ids[kept], space.vectors[kept])
+    wanted = pc.field("term_id").isin(pa.array(term_ids, pa.int32()))
+    found, vectors = model.stored_vectors(period, wanted)
+    return Space(found, unit_length(vectors))
 
 
 def vectors_of(
-    model: Model, term_ids: Collection[int]
+    model: Model, term_ids: Collection[int], periods: Sequence[int] | None = None
 ) -> dict[tuple[int, int], NDArray[np.float32]]:
-    """Unit vectors by term and period."""
-    spaces = (space_of(model, period, term_ids) for period in range(len(model.periods)))
+    """Unit vectors by term and period, for all periods unless some are given."""
+    spaces = {p: space_of(model, p, term_ids) for p in periods or range(len(model.periods))}
     return {
         (term, period): vector
-        for period, space in enumerate(spaces)
+        for period, space in spaces.items()
         for term, vector in zip(space.term_ids.tolist(), space.vectors, strict=True)
     }

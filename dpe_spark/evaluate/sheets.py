@@ -1,8 +1,7 @@
 """Read a small table of people and dates, as a spreadsheet or Wikidata's query page saves it."""
 
-import io
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import UTC, date, timedelta
 from pathlib import Path
@@ -10,11 +9,10 @@ from typing import Any
 
 import orjson
 
-from dpe_spark.errors import InputError
-from dpe_spark.ingest.columns import fold
-from dpe_spark.ingest.csv_files import read_csv
+from dpe_spark.ingest.columns import Header
 from dpe_spark.ingest.dates import Dates
 from dpe_spark.ingest.records import Record, UnreadableFile
+from dpe_spark.ingest.small_files import table_rows, text_of
 
 # Folded, best first: in Wikidata's results the bare name often holds an address.
 _USUAL_NAMES = {
@@ -52,65 +50,28 @@ class Post:
 
 def read_posts(path: Path, required: Sequence[str]) -> tuple[list[Post], int]:
     """The rows that have a start, and how many lack one, as many of Wikidata's do."""
-    try:
-        rows = list(_rows(read_text(path), _Columns(required)))
+    with text_of(path) as text:
+        rows = list(_rows(text, Header(_USUAL_NAMES, required)))
         dates = Dates(UTC, None, lambda: (row[c] for _, row in rows for c in ("start", "end")))
         posts = [_post(place, row, dates) for place, row in rows if row["start"]]
         if not posts:
             raise UnreadableFile("no row has a start date")
-    except UnreadableFile as error:
-        raise InputError(f"Cannot read {path}: {error}.") from None
     return posts, len(rows) - len(posts)
 
 
-def read_text(path: Path) -> str:
-    try:
-        return path.read_text(encoding="utf-8-sig")
-    except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror}.") from None
-    except UnicodeError:
-        raise InputError(f"Cannot read {path}: it is not UTF-8 text. Save it as that.") from None
-
-
-@dataclass(frozen=True)
-class _Columns:
-    required: Sequence[str]
-
-    def mapping(self, names: Iterable[str]) -> dict[str, str]:
-        folded = {fold(name): name for name in names}
-        found = {c: [n for n in usual.split() if n in folded] for c, usual in _USUAL_NAMES.items()}
-        return {column: folded[names[0]] for column, names in found.items() if names}
-
-    def is_whole(self, names: Iterable[str]) -> bool:
-        return set(self.required) <= self.mapping(names).keys()
-
-    def check_distinct(self, names: Sequence[str]) -> None:
-        if twice := [name for name in self.mapping(names).values() if names.count(name) > 1]:
-            raise UnreadableFile(f"it has two columns named {twice[0]}")
-
-    def complaint(self, names: Sequence[str]) -> str:
-        found = ", ".join(name[:40] for name in names[:40])
-        return f"it needs the columns {', '.join(self.required)}, and has: {found}"
-
-
-def _rows(text: str, columns: _Columns) -> Iterator[tuple[str, dict[str, str]]]:
+def _rows(text: str, columns: Header) -> Iterator[tuple[str, dict[str, str]]]:
     is_json = text.lstrip().startswith(("{", "["))
-    records = _json_records(text, columns) if is_json else _csv_records(text, columns)
-    for position, cells, fault in records:
+    read = _json_records if is_json else _sparql_records if text.startswith("?") else table_rows
+    for position, cells, _ in read(text, columns):
         place = f"{'result' if is_json else 'line'} {position}"
-        if fault:
-            raise UnreadableFile(f"{place} has {fault}")
-        found = {column: cells[name].strip() for column, name in columns.mapping(cells).items()}
+        found = {column: cells[name].strip() for column, name in columns.mapping(tuple(cells))}
         row = dict.fromkeys(_USUAL_NAMES, "") | found
         if row["start"] and (blank := [c for c in columns.required if c != "end" and not row[c]]):
             raise UnreadableFile(f"{place} has no {blank[0]}")
         yield place, row
 
 
-def _csv_records(text: str, columns: _Columns) -> Iterator[Record]:
-    if not text.startswith("?"):
-        yield from read_csv(io.StringIO(text.rstrip("\n") + "\n"), columns)
-        return
+def _sparql_records(text: str, columns: Header) -> Iterator[Record]:
     header, *lines = (line.split("\t") for line in text.split("\n"))
     if not columns.is_whole(header):
         raise UnreadableFile(columns.complaint(header))
@@ -124,7 +85,7 @@ def _plain(cell: str) -> str:
     return re.sub(r"\\(.)", r"\1", literal[1]) if literal else cell
 
 
-def _json_records(text: str, columns: _Columns) -> list[Record]:
+def _json_records(text: str, columns: Header) -> list[Record]:
     """SPARQL's own JSON, or the plain list of objects that the query page also offers."""
     try:
         document: Any = orjson.loads(text)

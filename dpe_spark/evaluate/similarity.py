@@ -15,7 +15,7 @@ from scipy.stats import spearmanr
 from dpe_spark.ask.model import Model, unit_length
 from dpe_spark.errors import InputError
 from dpe_spark.evaluate.lineup import Lineup, vectors_of
-from dpe_spark.evaluate.sheets import read_text
+from dpe_spark.ingest.small_files import text_of
 
 _NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?")
 _DELIMITERS = "\t;,| "
@@ -30,7 +30,8 @@ class Pair(NamedTuple):
 
 def read_pairs(path: Path) -> list[Pair]:
     """Lines of two words and a rating. A title or header may stand above them."""
-    numbered = enumerate(read_text(path).splitlines(), 1)
+    with text_of(path) as text:
+        numbered = enumerate(text.splitlines(), 1)
     lines = {n: line for n, line in numbered if re.search(r"\w", line) and line[0] != "#"}
     readings = ({n: _pair(line, d) for n, line in lines.items()} for d in _DELIMITERS)
     reading = max(readings, key=lambda pairs: sum(map(bool, pairs.values())))
@@ -91,9 +92,8 @@ def _word_vectors(
         for place, word in zip(places.to_pylist(), words, strict=True)
         if place is not None
     }
-    only = None if label is None else model.period(label)
+    periods = None if label is None else [model.period(label)]
     sums: dict[str, NDArray[np.float32]] = {}
-    for (term, period), vector in vectors_of(model, terms).items():
-        if only in (None, period):
-            sums[terms[term]] = sums.get(terms[term], 0) + vector
+    for (term, _), vector in vectors_of(model, terms, periods).items():
+        sums[terms[term]] = sums.get(terms[term], 0) + vector
     return {word: unit_length(total) for word, total in sums.items()}

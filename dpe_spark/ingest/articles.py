@@ -81,10 +81,10 @@ class ArticleMaker:
     def columns_complaint(self, record: Record) -> str:
         return self._columns.complaint(list(flatten(record.value)))
 
-    def excerpt(self, record: Record, reason: str) -> str | None:
-        """The value that was at fault, where the reason points to one."""
+    def bad_date(self, record: Record, reason: str) -> str | None:
+        """The start of the date that was at fault, if one was."""
         roles = [role for role, bad_date in _BAD_DATE.items() if bad_date == reason]
-        return str(self._values(record)[0][roles[0]])[:120] if roles else None
+        return str(self._values(record)[0][roles[0]])[:40] if roles else None
 
     def _values(self, record: Record) -> tuple[dict[str, Any], Mapping]:
         if record.fault or not isinstance(record.value, dict):

@@ -30,19 +30,16 @@ Mapping = tuple[tuple[str, str], ...]
 """Pairs of a role and the column that fills it."""
 
 
-class Columns:
-    def __init__(self, settings: Ingest) -> None:
-        self._candidates: dict[str, list[str]] = {}
-        for role, usual in _USUAL_NAMES.items():
-            chosen = getattr(settings, f"{role}_column")
-            # The usual names still count, as files of several kinds may come in one call.
-            names = [fold(chosen)] if chosen else []
-            self._candidates[role] = [] if chosen == "" else names + usual.split()
+class Header:
+    """Finds a table's columns. Each role has its names, folded and best first, in one string."""
+
+    def __init__(self, names: dict[str, str], required: Sequence[str]) -> None:
+        self._candidates = {role: own.split() for role, own in names.items()}
+        self.required = required
         self.mapping = lru_cache(maxsize=1024)(self._mapping)
 
     def is_whole(self, names: Iterable[str]) -> bool:
-        """Whether they include a text and a date, which is all that an article needs."""
-        return {"text", "date"} <= dict(self.mapping(tuple(names))).keys()
+        return dict(self.mapping(tuple(names))).keys() >= set(self.required)
 
     def check_distinct(self, names: Sequence[str]) -> None:
         for _, name in self.mapping(tuple(names)):
@@ -50,17 +47,8 @@ class Columns:
                 raise UnreadableFile(f"it has two columns named {name}. Rename one")
 
     def complaint(self, names: Sequence[str]) -> str:
-        """What to tell a user whose file has these columns, and lacks the text or the date."""
-        found = ", ".join(name[:40] for name in names[:40])
-        if "text" in dict(self.mapping(tuple(names))):
-            return (
-                f"no column holds a date. It has: {found}. Name one with "
-                "--set ingest.date_column=NAME"
-            )
-        advice = "Name one with --set ingest.text_column=NAME"
-        if "webpublicationdate" in map(fold, names):
-            advice = "The Guardian's API sends the text only when asked with show-fields=bodyText"
-        return f"no column holds text. It has: {found}. {advice}"
+        """What to tell a user whose file has these columns, and lacks one that is required."""
+        return f"it needs the columns {', '.join(self.required)}, and has: {_listed(names)}"
 
     def _mapping(self, names: tuple[str, ...]) -> Mapping:
         by_folded = {fold(name): name for name in sorted(names, key=len, reverse=True)}
@@ -69,6 +57,41 @@ class Columns:
             for role, candidates in self._candidates.items()
             if (found := next((name for name in candidates if name in by_folded), None))
         )
+
+
+class Columns(Header):
+    """Those of an article."""
+
+    def __init__(self, settings: Ingest) -> None:
+        chosen = {role: getattr(settings, f"{role}_column") for role in _USUAL_NAMES}
+        self._chosen = {fold(name) for name in chosen.values() if name}
+        # The usual names still count, as files of several kinds may come in one call.
+        names = {
+            role: f"{fold(chosen[role] or '')} {usual}"
+            for role, usual in _USUAL_NAMES.items()
+            if chosen[role] != ""
+        }
+        super().__init__(names, ("text", "date"))
+
+    def is_needed(self, name: str, others: Iterable[str]) -> bool:
+        """Whether the settings name this column, or it has a role that the others leave empty."""
+        roles, filled = dict(self.mapping((name,))), dict(self.mapping(tuple(others)))
+        return fold(name) in self._chosen or bool(roles.keys() - filled.keys())
+
+    def complaint(self, names: Sequence[str]) -> str:
+        if "text" in dict(self.mapping(tuple(names))):
+            return (
+                f"no column holds a date. It has: {_listed(names)}. Name one with "
+                "--set ingest.date_column=NAME"
+            )
+        advice = "Name one with --set ingest.text_column=NAME"
+        if "webpublicationdate" in map(fold, names):
+            advice = "The Guardian's API sends the text only when asked with show-fields=bodyText"
+        return f"no column holds text. It has: {_listed(names)}. {advice}"
+
+
+def _listed(names: Sequence[str]) -> str:
+    return ", ".join(name[:40] for name in names[:40])
 
 
 def fold(name: str) -> str:

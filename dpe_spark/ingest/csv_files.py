@@ -2,11 +2,12 @@
 
 import csv
 from collections import deque
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator
 from itertools import chain, islice, repeat
-from typing import Any, Protocol, TextIO
+from typing import Any, TextIO
 
 from dpe_spark.ingest import limits
+from dpe_spark.ingest.columns import Header
 from dpe_spark.ingest.records import Record, UnreadableFile
 from dpe_spark.ingest.streams import lines
 
@@ -15,15 +16,7 @@ _LINES_ABOVE_HEADER = 50
 _SNIFFED_CHARACTERS = 1000
 
 
-class Columns(Protocol):
-    """What tells a header from the lines above it."""
-
-    def is_whole(self, names: Iterable[str]) -> bool: ...
-    def check_distinct(self, names: Sequence[str]) -> None: ...
-    def complaint(self, names: Sequence[str]) -> str: ...
-
-
-def read_csv(text: TextIO, columns: Columns) -> Iterator[Record]:
+def read_csv(text: TextIO, columns: Header) -> Iterator[Record]:
     csv.field_size_limit(limits.RECORD_CHARACTERS)
     feed = _Feed(lines(text))
     header, dialect = _find_header(feed, columns)
@@ -56,8 +49,8 @@ def read_csv(text: TextIO, columns: Columns) -> Iterator[Record]:
             yield Record(position, dict(zip(header, chain(cells, repeat("")), strict=False)))
 
 
-def _find_header(feed: "_Feed", columns: Columns) -> tuple[list[str], dict[str, Any]]:
-    """The first line that names a text and a date. Titles and notes may stand above it."""
+def _find_header(feed: "_Feed", columns: Header) -> tuple[list[str], dict[str, Any]]:
+    """The first line that names the required columns. Titles and notes may stand above it."""
     widest: list[str] = []
     for line in islice(feed, _LINES_ABOVE_HEADER):
         try:

@@ -19,7 +19,6 @@ _BUFFER_BYTES = 1 << 20
 
 def read_parquet(source: Source, columns: Columns) -> Iterator[Record]:
     filesystem, path = locate(source.address)
-    partition = _partition_values(path)
     with pq.ParquetFile(
         filesystem.open_input_file(path),
         buffer_size=_BUFFER_BYTES,
@@ -32,6 +31,9 @@ def read_parquet(source: Source, columns: Columns) -> Iterator[Record]:
             f.with_type(TIMESTAMP) if f.name in instants else f for f in file.schema_arrow
         )
         columns.check_distinct(schema.names)
+        # A folder such as `date=2024-05-01` may tell of the delivery, so the file's own word wins.
+        own = [column.path for column in file.schema]
+        partition = {k: v for k, v in _partition_values(path).items() if columns.is_needed(k, own)}
         position = 0
         for batch in file.iter_batches(_batch_rows(file.metadata), use_threads=False):
             for row in (batch.cast(schema) if instants else batch).to_pylist():

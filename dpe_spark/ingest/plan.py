@@ -2,13 +2,14 @@
 
 import json
 import logging
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from dpe_spark.errors import InputError
-from dpe_spark.ingest.sources import Source, is_unchanged, list_sources
+from dpe_spark.ingest.small_files import text_of
+from dpe_spark.ingest.sources import Source, exists, is_unchanged, list_sources
 from dpe_spark.ingest.stored import withdrawn_ids
 from dpe_spark.ingest.tables import FILES
 from dpe_spark.lake.journal import Build
@@ -53,6 +54,7 @@ def plan(
     timezone_changed = last is not None and last.facts["timezone"] != settings.timezone.key
     if timezone_changed:
         sources += _still_there(done.keys() - set(sources))
+    _warn_of_failures(earlier, sources)
 
     # A file keeps the settings that it was last read by, until the user gives others.
     latest = {source.address: how for source, how in done.items()}
@@ -106,10 +108,16 @@ def _still_there(sources: set[Source]) -> list[Source]:
     return there
 
 
+def _warn_of_failures(earlier: list[Reading], to_read: Iterable[Source]) -> None:
+    """Such a file cannot stop every later run, since it may have been named by mistake."""
+    failed = {reading["source"] for reading in earlier if reading["failure"]}
+    if left := sorted(filter(exists, failed - {source.address for source in to_read})):
+        log.warning(
+            f"The lake lacks {len(left):,} files that failed in an earlier run, such as {left[0]}. "
+            "Mend them and name them again, or move them away. lake.rejects() gives the causes."
+        )
+
+
 def _read_ids(path: Path) -> set[str]:
-    try:
-        contents = path.read_bytes()
-        text = contents.decode(json.detect_encoding(contents))
-    except (OSError, UnicodeError) as error:
-        raise InputError(f"Cannot read the ids in {path}: {error}") from None
-    return {line.strip().strip('"') for line in text.splitlines()} - {""}
+    with text_of(path) as text:
+        return {line.strip().strip('"') for line in text.splitlines()} - {""}

@@ -108,10 +108,12 @@ class _Faults:
         example = self.first[reason]
         if reason in NO_COLUMN.values() and not report.stored:
             return maker.columns_complaint(example)
+        # The message is stored, and no withdrawal erases it, so it quotes no article.
+        date = maker.bad_date(example, reason)
         return (
             f"{self.total:,} of {report.stored + report.rejected.total():,} records read are "
             f"rejects. The commonest reason is: {reason}. The first such is at position "
-            f"{example.position:,}: {maker.excerpt(example, reason) or _raw(example)[:120]!r}"
+            f"{example.position:,}{f': {date!r}' if date else ''}. lake.rejects() has them all"
         )
 
 

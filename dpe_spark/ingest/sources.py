@@ -15,7 +15,7 @@ from fsspec.implementations.arrow import ArrowFSWrapper
 from pyarrow.fs import FileInfo, FileSelector, FileSystem, FileType, LocalFileSystem
 
 from dpe_spark.errors import InputError
-from dpe_spark.lake.addresses import deltalake_options, open_address
+from dpe_spark.lake.addresses import deltalake_options, open_address, refuse_credentials
 from dpe_spark.lake.store import BUILD, live_files
 
 log = logging.getLogger(__name__)
@@ -33,7 +33,6 @@ _NOT_DATA = re.compile(
     r"(?:^|/)(?:(?:readme|licen[cs]e)(?:\.txt)?|_SUCCESS)$|\.(?:md|crc|part|tmp)$", re.IGNORECASE
 )
 _BUCKET = re.compile(r"(\w+://[^/]*)/?(.*)", re.DOTALL)
-_PASSWORD = re.compile(r"\w+://[^/@]*:[^@]*@")
 _DELTA_LOG = "/_delta_log/"
 
 
@@ -49,11 +48,7 @@ def list_sources(inputs: Sequence[str], lake: str) -> list[Source]:
     finder = _Finder(lake)
     sources: set[Source] = set()
     for given in inputs:
-        if _PASSWORD.match(given):
-            raise InputError(
-                "An input's address holds a password, which would be stored in the lake. "
-                "Give credentials in the environment."
-            )
+        refuse_credentials(given)
         try:
             sources.update(finder.find(given.removeprefix("file://").replace("s3://", "s3a://", 1)))
         except (OSError, pa.ArrowException, DeltaError) as error:
@@ -64,6 +59,15 @@ def list_sources(inputs: Sequence[str], lake: str) -> list[Source]:
             f"as {passed[0]}. To read one, name it as an input."
         )
     return sorted(sources, key=lambda source: source.address)
+
+
+def exists(address: str) -> bool:
+    """A file that cannot be reached from here is taken to be there still."""
+    try:
+        filesystem, path = locate(address)
+        return filesystem.get_file_info(path).is_file
+    except (OSError, InputError):
+        return True
 
 
 def is_unchanged(source: Source) -> bool:

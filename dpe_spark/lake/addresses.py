@@ -1,6 +1,7 @@
 """Local paths and object-store addresses, as Arrow, deltalake and Spark each need them."""
 
 import os
+import re
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -14,13 +15,17 @@ def open_address(address: str) -> tuple[pyarrow.fs.FileSystem, str]:
     """The file system and path of a local path or an object-store address."""
     if "://" not in address:
         return pyarrow.fs.LocalFileSystem(), str(Path(address).expanduser().resolve())
-    # Addresses are printed and stored, so the message must not repeat this one.
-    if ":" in address.partition("://")[2].rpartition("@")[0]:
-        raise InputError("An address cannot hold credentials. Put them in the environment.")
+    refuse_credentials(address)
     try:
         return pyarrow.fs.FileSystem.from_uri(address.replace("s3a://", "s3://", 1))
     except (OSError, pa.ArrowInvalid) as error:
         raise InputError(f"Cannot open {address}: {error}") from None
+
+
+def refuse_credentials(address: str) -> None:
+    """Addresses are printed and stored, so the message must not repeat this one."""
+    if re.match(r"\w+://[^/]*:[^@]*@", address):
+        raise InputError("An address cannot hold credentials. Put them in the environment.")
 
 
 def deltalake_options() -> dict[str, str]:

@@ -55,8 +55,9 @@ def plant(lake, angles, model="default", uses=None, articles=()):
         store.append(table, model, pa.Table.from_pylist(named, table.schema))
 
     facts = {"periods": list(map(str, years)), "period_numbers": years, "people": len(people)}
+    facts |= {"left_out": [], "rank": 1}
     builds = {
-        step: Build(step=step, id=model, key="", facts=facts | {"left_out": []}, seconds=0)
+        step: Build(step=step, id=model, key="", facts=facts, seconds=0)
         for step in ("ingest", "link", "count", "train")
     }
     now, settings = datetime.now(UTC), Settings().model_dump(mode="json")

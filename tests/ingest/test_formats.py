@@ -167,6 +167,13 @@ def test_a_delta_table_gives_its_latest_version_with_partition_columns(tmp_path)
     assert sorted(Read(tmp_path).articles, key=lambda article: article["id"]) == records
 
 
+def test_a_folders_name_fills_only_a_role_that_the_file_leaves_empty(tmp_path):
+    path = tmp_path / "date=2024-05-01" / "section=sport" / "a.parquet"
+    (row,) = Read(path, parquet([{"published": "2019-06-03", "text": "Words."}])).articles
+    assert (row["date"], row["section"]) == ("2019-06-03", "sport")
+    assert Read(path, date_column="date").articles[0]["date"] == "2024-05-01"
+
+
 def test_sparks_parquet_timestamps_are_instants(tmp_path):
     moment = datetime(2009, 12, 31, 23, 30, tzinfo=UTC)
     rows = pa.table({"date": [moment], "text": ["Words."]})

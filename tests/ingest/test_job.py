@@ -139,9 +139,11 @@ def test_a_failed_file_counts_for_nothing_until_it_is_mended(lake, tmp_path, dpe
     assert {"one", "sound"} & current(lake).keys() == {"sound"}
     assert f"{dumps}/cut.jsonl" in stored.rejects(*last_build(lake))["source"].to_pylist()
     assert list(planned(tmp_path)) == ["cut.jsonl"]
+    assert f"failed in an earlier run, such as {dumps}/cut" in dpe("ingest", "--lake", lake)[2]
 
     (dumps / "cut.jsonl").unlink()
-    assert dpe("ingest", dumps, "--lake", lake)[0] == 0
+    code, _, errors = dpe("ingest", dumps, "--lake", lake)
+    assert (code, "failed" in errors) == (0, False)
 
     save(dumps / "cut.jsonl", whole)
     save(dumps / "sound.jsonl", json_lines([article("overwritten", "")]))

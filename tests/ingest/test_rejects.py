@@ -121,6 +121,11 @@ def test_a_bad_file_fails_with_its_name_and_the_cause(tmp_path, name):
     assert failure.isprintable()
 
 
+def test_a_failure_quotes_no_article(tmp_path):
+    failure = Read(tmp_path / "a.jsonl", json_lines([{"text": "Private", "date": None}])).failure
+    assert "no date" in failure and "Private" not in failure
+
+
 @pytest.mark.parametrize(
     ("name", "opening", "piece"),
     [

@@ -55,8 +55,8 @@ def test_a_missing_path_is_named(folder, given):
 
 
 def test_a_password_in_an_address_is_refused_unrepeated():
-    with pytest.raises(InputError, match="holds a password") as refusal:
-        list_sources(["madeup://user:hunter2@bucket/a.jsonl"], "/lake")
+    with pytest.raises(InputError, match="cannot hold credentials") as refusal:
+        list_sources(["madeup://user:hunter2/x@bucket/a.jsonl"], "/lake")
     assert "hunter2" not in str(refusal.value)
 
 
