@@ -94,8 +94,7 @@ def similarity(
 def _lineup(lake: str, models: list[str] | None) -> Lineup:
     from dpe_spark.evaluate.lineup import open_lineup
 
-    listed = ",".join(models or ["default"])
-    return open_lineup(lake, map(str.strip, listed.split(",")))
+    return open_lineup(lake, models or ["default"])
 
 
 def _posts(file: Path, *columns: str) -> list[Post]:

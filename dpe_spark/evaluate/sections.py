@@ -1,7 +1,7 @@
 """Do people's vectors cluster by the section that writes about them? The paper's Table 4."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import product
 from typing import Any
@@ -68,15 +68,20 @@ def labelled_people(lineup: Lineup, thresholds: Thresholds) -> Iterator[Labelled
     ids = np.flatnonzero(frequent.any(axis=1))
     names = names_in(judge, ids)
     last_names = surnames(names)
-    by_person = _section_uses(judge, {term: str(term) for term in ids.tolist()})
     tokens = next((model for model in lineup.models if not model.people_count), judge)
-    by_surname = _section_uses(tokens, _terms_of_surnames(tokens, set(last_names)))
+    surname_of = _terms_of_surnames(tokens, set(last_names))
+    # With no token model, the people are among the terms of their surnames, and one scan serves.
+    by_term = _section_uses(tokens, surname_of)
+    by_person = by_term if tokens is judge else _section_uses(judge, ids.tolist())
+    by_surname: dict[tuple[str, int], Counter[str]] = defaultdict(Counter)
+    for (term, period), uses in by_term.items():
+        by_surname[surname_of[term], period].update(uses)
     for period in range(len(judge.periods)):
         present = np.flatnonzero(frequent[ids, period])
         bearers = Counter(last_names[n] for n in present)
         for n in present:
-            own, tokens_own = by_person[str(ids[n]), period], by_surname[last_names[n], period]
-            most, section = max(((uses, s) for s, uses in own.items() if s), default=(0, ""))
+            own, tokens_own = by_person[ids[n], period], by_surname[last_names[n], period]
+            most, section = max(((count, s) for s, count in own.items() if s), default=(0, ""))
             if bearers[last_names[n]] == 1 and most and most >= thresholds.min_share * own.total():
                 is_clear = tokens_own[section] >= thresholds.min_share * tokens_own.total()
                 yield Labelled(names[n], period, section, is_clear)
@@ -131,17 +136,21 @@ def _terms_of_surnames(model: Model, wanted: set[str]) -> dict[int, str]:
     return {term: word for term, word in enumerate(words) if word in wanted}
 
 
-def _section_uses(model: Model, groups: Mapping[int, str]) -> dict[tuple[str, int], Counter[str]]:
-    """For each group of terms and each period, the uses by section."""
+def _section_uses(model: Model, terms: Iterable[int]) -> dict[tuple[int, int], Counter[str]]:
+    """For each of the terms and each period, the uses by section."""
     # The spare last entry is for UNKNOWN.
-    is_wanted = np.isin(np.arange(len(model.vocabulary) + 1), list(groups))
-    uses: dict[tuple[str, int], Counter[str]] = defaultdict(Counter)
+    is_wanted = np.isin(np.arange(len(model.vocabulary) + 1), list(terms))
     streams = model.store.dataset(STREAMS, model.build("count").id)
+    keys, tallies = ["term", "period", "section"], []
     for batch in streams.to_batches(["period", "section", "terms"], batch_size=4096):
         ids, offsets = unpack(batch["terms"], np.int32)
         places = np.flatnonzero(is_wanted[ids])
         articles = batch.drop_columns("terms").take(np.searchsorted(offsets, places, "right") - 1)
         found = pa.table(articles).append_column("term", [ids[places]])
-        for row in found.group_by(found.column_names).aggregate([([], "count_all")]).to_pylist():
-            uses[groups[row["term"]], row["period"]][row["section"] or ""] += row["count_all"]
+        tallies.append(found.group_by(keys).aggregate([([], "count_all")]))
+    uses: dict[tuple[int, int], Counter[str]] = defaultdict(Counter)
+    if tallies:
+        totals = pa.concat_tables(tallies).group_by(keys).aggregate([("count_all", "sum")])
+        for term, period, section, count in zip(*totals.to_pydict().values(), strict=True):
+            uses[term, period][section or ""] += count
     return uses

@@ -91,7 +91,7 @@ def test_a_model_that_lacks_a_year_is_refused_by_that_year(tmp_path, evaluate):
     plant(tmp_path, {2001: ANGLES[2001]}, "short")
     plant(tmp_path, ANGLES | {2003: {}}, "damaged")
     assert "'short' has no vectors for 2002" in evaluate(
-        "roles", "--model", "default,short", file=MAYORS
+        "roles", "--model", "default", "--model", "short", file=MAYORS
     )
     assert "no vectors for 2003" in evaluate("roles", "--model", "damaged", file=MAYORS)
 

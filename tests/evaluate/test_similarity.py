@@ -11,7 +11,7 @@ def test_models_are_scored_on_the_pairs_that_all_of_them_have(tmp_path, evaluate
     words = {"cat": 0, "dog": 10, "cow": 40, "car": 90}
     plant(tmp_path, {2001: words | {"yak": 1, "Ada Ash": 0}, 2002: words | {"dog": 50}})
     plant(tmp_path, dict.fromkeys([2001, 2002], words | {"dog": 170, "cow": 120}), "backwards")
-    rows = evaluate("similarity", "--model", "default,backwards", file=PAIRS)
+    rows = evaluate("similarity", "--model", "default", "--model", "backwards", file=PAIRS)
     assert [(r["pairs"], r["coverage"], r["spearman"]) for r in rows] == [
         (3, 0.75, 1),
         (3, 0.75, -1),
