@@ -45,3 +45,5 @@ dist: install
 		--constraints $(DIST)/versions.txt --excludes conf/not-on-executors.txt $(DIST)/*.whl
 	tar -C $(DIST)/packages -cf - . | gzip -1 > $(DIST)/packages.tar.gz
 	rm -rf $(DIST)/packages
+
+include benchmarks/bench.mk
