@@ -18,6 +18,11 @@ def blocks(language):
     return [block for block in found if "demo/lake" in block]
 
 
+def anchors(path):
+    headings = re.findall(r"^#+ (.*)", path.read_text().lower(), re.MULTILINE)
+    return [re.sub(r"[^\w -]", "", heading).replace(" ", "-") for heading in headings]
+
+
 @pytest.fixture
 def demo(sample_lake, tmp_path, monkeypatch):
     (tmp_path / "demo").symlink_to(sample_lake.parent)
@@ -41,8 +46,11 @@ def test_the_programs_run(demo):
 
 def test_links_lead_somewhere():
     for path in PAGES:
-        for target in re.findall(r"\]\((?!https?:|#)([^)#]+)", path.read_text()):
-            assert (path.parent / target).exists(), (path.name, target)
+        for target in re.findall(r"\]\((?!https?:)([^)]+)", path.read_text()):
+            name, _, anchor = target.partition("#")
+            linked = path.parent / (name or path.name)
+            assert linked.exists(), (path.name, target)
+            assert not anchor or anchor in anchors(linked), (path.name, target)
 
 
 def test_the_settings_page_is_current():
