@@ -47,8 +47,7 @@ def cells_by_kernel(streams, periods, terms, window):
         pairs = PairCounts(terms, Weighting(window), np.arange(terms, dtype=np.int32))
         own = streams.filter(streams["period"].to_numpy() == period)
         pairs.add(*unpack(own["terms"], np.int32))
-        pairs.flush()
-        cells += len(pairs.counts)
+        cells += sum(counts.nnz for _, counts in pairs.finish())
     return cells
 
 

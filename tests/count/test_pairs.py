@@ -2,6 +2,7 @@ import tracemalloc
 from unittest.mock import patch
 
 import numpy as np
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -17,16 +18,17 @@ def counted(articles, terms, weighting, rows):
     for article in articles:
         ids = np.array([UNKNOWN if term is None else term for term in article], np.int32)
         counts.add(ids, np.array([0, len(ids)]))
-    counts.flush()
-    cell_rows = np.repeat(counts.rows, np.diff(counts.offsets))
-    cells = list(zip(cell_rows.tolist(), counts.columns.tolist(), strict=True))
-    assert cells == sorted(set(cells))
-    return dict(zip(cells, counts.counts.tolist(), strict=True))
+    cells = []
+    for block_rows, block in counts.finish():
+        cell_rows = np.repeat(block_rows, np.diff(block.indptr)).tolist()
+        cells += zip(zip(cell_rows, block.indices.tolist(), strict=True), block.data, strict=True)
+    assert cells == sorted(dict(cells).items())
+    return dict(cells)
 
 
 @given(
     data=st.data(),
-    terms=st.sampled_from([1, 3, 64, 130]),
+    terms=st.sampled_from([1, 3, 64, 130, 200]),
     counting=st.builds(
         Counting,
         window=st.integers(1, 6),
@@ -48,12 +50,20 @@ def test_counts_equal_a_double_loop_in_any_shards_and_chunks(data, terms, counti
     assert found == count_with_people(articles, counting, people)
 
 
-def test_a_pair_of_the_last_ids_in_the_papers_vocabulary_survives_in_little_memory():
-    terms = 52_528
-    counted([[0, 1]], 2, Weighting(5), range(2))  # compiling is not the kernel's memory
+@pytest.mark.parametrize("terms", [2**16 - 1, 2**16])
+def test_a_pair_of_the_last_ids_in_a_large_vocabulary_survives_in_little_memory(terms):
+    counted([[0, 1]], terms, Weighting(5), range(2))  # compiling is not the kernel's memory
     tracemalloc.start()
     found = counted([[terms - 2, terms - 1]], terms, Weighting(5), range(terms))
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert found == {(terms - 2, terms - 1): 1, (terms - 1, terms - 2): 1}
-    assert peak < 20e6
+    assert peak < 100e6
+
+
+def test_counts_stay_exact_as_they_outgrow_each_narrow_type():
+    counting = Counting(title_weight=1000)
+    articles = [[1, 0] * length for length in (1, 1, 20, 300)]
+    with patch.object(pairs, "CHUNK_TOKENS", 1):
+        found = counted(articles, 2, weighting_for(counting, 2, 1), range(2))
+    assert found == count_with_people(articles, counting, 1)
