@@ -25,16 +25,18 @@ from threadpoolctl import threadpool_limits
 
 import dpe_spark
 from dpe_spark.analyse.changes import comparisons
-from dpe_spark.analyse.contexts import NEARNESS, ORDER, Coverage, by_person, run_starts
-from dpe_spark.analyse.distance import MIN_STORIES, Sample
+from dpe_spark.analyse.contexts import NEARNESS, ORDER, Coverage, by_person
+from dpe_spark.analyse.distance import MIN_STORIES
 from dpe_spark.analyse.drift import PANEL, outlines, shared_drift
 from dpe_spark.analyse.meanings import vector_rows
 from dpe_spark.analyse.namesakes import MIN_ARTICLES, centred_on_usage, namesakes
+from dpe_spark.analyse.sparse import Vectors
 from dpe_spark.analyse.tables import CONTEXTS, MEANINGS, SIGNIFICANT
-from dpe_spark.analyse.wording import article_vectors, period_samples, story_means, term_weights
+from dpe_spark.analyse.wording import article_vectors, period_samples, term_weights
 from dpe_spark.ask.contrast import word_counts
 from dpe_spark.ask.groups import term_ids
 from dpe_spark.ask.word_tests import MIN_PEOPLE, significant_words
+from dpe_spark.runs import run_starts
 
 SHUFFLES, PAIRS, SPLITS = 20, 200, 100
 # In each year around a swap, and in all for a merger.
@@ -92,13 +94,20 @@ def some(items, count, chance):
     return [items[n] for n in chance.permutation(len(items))[:count]]
 
 
+def vectors(rows):
+    return Vectors((rows.indptr.astype(np.int64), rows.indices, rows.data), rows.shape[1])
+
+
 def shuffled_weeks(archive, shuffles, chance):
     """Deal whole weeks out to the periods afresh, so that nobody has changed."""
     period_of, people = {}, []
     for person in archive.people:
         period_of.update(zip(person.stories.tolist(), person.periods.tolist(), strict=True))
         starts = run_starts(person.stories)
-        rows = story_means(article_vectors(person, archive.weights, NEARNESS), person.stories).rows
+        weeks = article_vectors(person, archive.weights, NEARNESS).means(
+            np.append(starts, len(person))
+        )
+        rows = csr_matrix(weeks.cells[::-1], (len(weeks), weeks.width))
         articles = np.diff(starts, append=len(person))
         mentions = np.diff(person.offsets[starts], append=person.offsets[-1])
         people.append((person.term_id, person.stories[starts], rows, articles, mentions))
@@ -106,7 +115,7 @@ def shuffled_weeks(archive, shuffles, chance):
     def samples(periods, rows, articles):
         enough = np.bincount(periods, articles) >= archive.min_articles
         scored = np.flatnonzero(enough & (np.bincount(periods) >= MIN_STORIES))
-        return {p: Sample(rows[periods == p]) for p in scored} if len(scored) > 1 else {}
+        return {p: vectors(rows[periods == p]) for p in scored} if len(scored) > 1 else {}
 
     alarms, correlations, below = 0, [], []
     for _ in range(shuffles):

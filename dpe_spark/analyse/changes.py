@@ -8,8 +8,9 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from dpe_spark.analyse.distance import Comparison, Sample
+from dpe_spark.analyse.distance import Comparison
 from dpe_spark.analyse.drift import Drift
+from dpe_spark.analyse.sparse import Vectors, largest
 from dpe_spark.analyse.tables import COMPARISON, SIGNIFICANT
 
 Row = dict[str, Any]
@@ -17,7 +18,7 @@ Row = dict[str, Any]
 _TERMS_LISTED = 8
 
 
-def comparisons(term_id: int, samples: Mapping[int, Sample], drift: Drift) -> pa.Table:
+def comparisons(term_id: int, samples: Mapping[int, Vectors], drift: Drift) -> pa.Table:
     """A row for each scored period but the first. A period that is too thin is passed over."""
     periods = list(samples)
     rows = [
@@ -60,21 +61,19 @@ def _outcome(
 
 def _described(comparison: Comparison) -> Row:
     score, margin = comparison.distance, comparison.margin()
-    moved = np.flatnonzero(comparison.parts > 1e-9)
-    moved = moved[np.argsort(-comparison.parts[moved], kind="stable")]
-    gained = _leading(moved, comparison, +1)
+    gained, lost = _leading(comparison, +1), _leading(comparison, -1)
     return {
         "score": score,
         "low": score - margin,
         "high": score + margin,
         "p_value": comparison.p_value(),
-        "gained": gained.tolist(),
+        "gained": comparison.terms[gained].tolist(),
         "gains": comparison.difference[gained].tolist(),
-        "lost": _leading(moved, comparison, -1).tolist(),
+        "lost": comparison.terms[lost].tolist(),
     }
 
 
-def _leading(terms: NDArray[np.intp], comparison: Comparison, sign: int) -> NDArray[np.intp]:
-    """The first terms that moved one way, both in themselves and against everyone's drift."""
-    own_move = comparison.after.mean[terms] - comparison.before.mean[terms]
-    return terms[(sign * own_move > 0) & (sign * comparison.difference[terms] > 0)][:_TERMS_LISTED]
+def _leading(comparison: Comparison, sign: int) -> NDArray[np.intp]:
+    """The places of the terms that moved most one way, in themselves and against the drift."""
+    has_moved = (sign * comparison.own_move > 0) & (sign * comparison.difference > 0)
+    return largest(comparison.parts * has_moved, comparison.terms, _TERMS_LISTED, 1e-9)

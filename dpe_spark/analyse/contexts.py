@@ -5,15 +5,17 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
 
+import numba
 import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
 from dpe_spark.analyse.calendar import StoryUnit, stories
-from dpe_spark.analyse.pronouns import PERSON, votes
+from dpe_spark.analyse.pronouns import PERSON, vote
 from dpe_spark.analyse.tables import REACH
 from dpe_spark.count.tables import UNKNOWN
 from dpe_spark.lake.packing import pack, unpack
+from dpe_spark.runs import run_starts
 
 ORDER = ("term_id", "period", "story", "article_id")
 STEPS_AWAY = np.array([*range(-REACH, 0), *range(1, REACH + 1)])
@@ -26,31 +28,39 @@ def context_rows(
 ) -> pa.RecordBatch:
     """Rows of `contexts`, from rows of `streams`. `kinds` is what `term_kinds` gives."""
     terms, offsets = unpack(articles["terms"], np.int32)
-    kind = kinds[terms]
-    places = np.flatnonzero(kind == PERSON)
+    # People come first, and UNKNOWN is huge when it is read without its sign.
+    places = np.flatnonzero(terms.view(np.uint32) < int(np.count_nonzero(kinds == PERSON)))
     places = places[np.argsort(terms[places], kind="stable")]
     person, article = terms[places], np.searchsorted(offsets, places, side="right") - 1
-
-    around = places[:, None] + STEPS_AWAY
-    windows = terms.take(around, mode="clip")
-    outside = (around < offsets[article, None]) | (around >= offsets[article + 1, None])
-    windows[outside | (windows == person[:, None])] = UNKNOWN
+    windows, votes = _surroundings(terms, places, offsets[article], offsets[article + 1], kinds)
 
     firsts = run_starts(person, article)
-    leans = np.add.reduceat(votes(kind, places, offsets[article + 1]), firsts)
     rows = articles.drop_columns("terms").append_column("story", stories(articles, unit))
     return (
         rows.take(article[firsts])
         .append_column("term_id", person[firsts])
-        .append_column("pronoun", np.sign(leans).astype(np.int8))
+        .append_column("pronoun", np.sign(np.add.reduceat(votes, firsts)).astype(np.int8))
         .append_column("windows", pack(windows, np.append(firsts, len(places)) * 2 * REACH))
     )
 
 
-def run_starts(*columns: NDArray[np.integer]) -> NDArray[np.intp]:
-    """The rows at which any of the columns changes, the first included."""
-    changes = np.any([np.diff(c, prepend=c[:1] - 1) for c in columns], axis=0)
-    return np.flatnonzero(changes)
+@numba.njit(cache=True)
+def _surroundings(
+    terms: NDArray[np.int32],
+    places: NDArray[np.intp],
+    starts: NDArray[np.int64],
+    ends: NDArray[np.int64],
+    kinds: NDArray[np.int8],
+) -> tuple[NDArray[np.int32], NDArray[np.int64]]:
+    """Each mention's window and vote, given where its article starts and ends."""
+    windows = np.full((len(places), 2 * REACH), UNKNOWN, np.int32)
+    votes = np.empty(len(places), np.int64)
+    for mention, at in enumerate(places):
+        for slot, step in enumerate(STEPS_AWAY):
+            if starts[mention] <= at + step < ends[mention] and terms[at + step] != terms[at]:
+                windows[mention, slot] = terms[at + step]
+        votes[mention] = vote(terms[at + 1 : ends[mention]], kinds)
+    return windows, votes
 
 
 @dataclass(frozen=True)
@@ -62,17 +72,18 @@ class Coverage:
     def __len__(self) -> int:
         return len(self.rows)
 
-    def by_period(self) -> Iterator[tuple[int, "Coverage"]]:
-        for start, stop in pairwise([*run_starts(self.periods), len(self)]):
-            yield int(self.periods[start]), Coverage(self.rows.slice(start, stop - start))
+    def period_ranges(self) -> Iterator[tuple[int, int, int]]:
+        """Each period, and the articles at which it starts and stops."""
+        for start, stop in pairwise([*run_starts(self.periods).tolist(), len(self)]):
+            yield int(self.periods[start]), start, stop
 
     def thinned(self, articles: int) -> "Coverage":
         """At most so many articles, evenly spaced in time."""
         if len(self) <= articles:
             return self
-        return Coverage(self.rows.take(np.arange(articles) * len(self) // articles))
+        return Coverage(self.rows.take(evenly_spaced(len(self), articles)))
 
-    @property
+    @cached_property
     def term_id(self) -> int:
         return self.rows["term_id"][0].as_py()
 
@@ -89,7 +100,7 @@ class Coverage:
         """A row for each mention."""
         return self._unpacked[0].reshape(-1, 2 * REACH)
 
-    @property
+    @cached_property
     def offsets(self) -> NDArray[np.int64]:
         """Article `i` owns the mentions `offsets[i]:offsets[i + 1]`."""
         return self._unpacked[1] // (2 * REACH)
@@ -97,6 +108,10 @@ class Coverage:
     @cached_property
     def _unpacked(self) -> tuple[NDArray[np.int32], NDArray[np.int64]]:
         return unpack(self.rows["windows"], np.int32)
+
+
+def evenly_spaced(items: int, chosen: int) -> NDArray[np.int64]:
+    return np.arange(chosen) * items // chosen
 
 
 def by_person(batches: Iterable[pa.RecordBatch]) -> Iterator[Coverage]:

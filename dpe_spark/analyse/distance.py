@@ -4,124 +4,95 @@ The distance is the statistic of Chen and Qin (2010): the squared distance betwe
 no story ever multiplied by itself, which is what would add its noise.
 """
 
-from dataclasses import dataclass
-from functools import cached_property
+from collections.abc import Callable
 
+import numba
 import numpy as np
-from numpy.typing import NDArray
-from scipy.sparse import csr_matrix, vstack
-from scipy.special import chdtrc, stdtrit
 
-Floats = NDArray[np.float64]
+from dpe_spark.analyse.significance import margin, p_value
+from dpe_spark.analyse.sparse import Cells, Floats, Ids, Vectors
 
 # A distance needs two stories on each side, and its interval leaves one out.
 MIN_STORIES = 3
-# Below this, a variance is rounding error.
-_TINY = 1e-18
 
 
-@dataclass(frozen=True)
-class Sample:
-    """Independent vectors over the vocabulary, a row for each story."""
-
-    rows: csr_matrix
-
-    def __len__(self) -> int:
-        return self.rows.shape[0]
-
-    @cached_property
-    def mean(self) -> Floats:
-        return self._column_means(self.rows.data)
-
-    @cached_property
-    def noise(self) -> Floats:
-        """The variance of each entry of the mean."""
-        return (self._column_means(self.rows.data**2) - self.mean**2) / (len(self) - 1)
-
-    def _column_means(self, values: Floats) -> Floats:
-        sums = np.bincount(self.rows.indices, values / len(self), self.rows.shape[1])
-        return sums.astype(float, copy=False)
-
-
-@dataclass(frozen=True)
 class Comparison:
-    """`before * stretch` against `after / stretch - shift`."""
+    """`before * stretch` against `after / stretch - shift`, where each row is a story.
 
-    before: Sample
-    after: Sample
-    stretch: float
-    shift: Floats
-    doubt: float = 0
-    """How much of the distance could be due to error in the stretch and the shift."""
+    Its arrays run beside `terms`, the terms that either side uses. So the shift is given as a
+    function of terms, and its squared length over the whole vocabulary. `doubt` is how much of the
+    distance could be due to error in the stretch and the shift.
+    """
 
-    @cached_property
-    def difference(self) -> Floats:
-        return self.after.mean / self.stretch - self.shift - self.before.mean * self.stretch
+    def __init__(
+        self,
+        before: Vectors,
+        after: Vectors,
+        stretch: float,
+        shift: tuple[Callable[[Ids], Floats], float],
+        doubt: float = 0,
+    ) -> None:
+        self.terms, by_term = before.followed_by(after).by_term()
+        sizes, shifts, shift_square = (len(before), len(after)), shift[0](self.terms), shift[1]
+        (earlier, later), noises = moments(by_term, sizes)
 
-    @cached_property
-    def parts(self) -> Floats:
+        self.own_move: Floats = later - earlier
+        self.difference: Floats = later / stretch - shifts - earlier * stretch
+        self.parts: Floats = self.difference**2 - noises[0] * stretch**2 - noises[1] / stretch**2
         """What each term adds to the distance. One that a single story uses adds nothing."""
-        noise = self.before.noise * self.stretch**2 + self.after.noise / self.stretch**2
-        return self.difference**2 - noise
-
-    @property
-    def distance(self) -> float:
+        self.distance = float(self.parts.sum() + shift_square - shifts @ shifts)
         """An unbiased estimate, so it is negative about half the time where nothing changed."""
-        return float(self.parts.sum())
+        self._products = _products(by_term, sizes, stretch, shifts, shift_square)
+        self._before, self._doubt = len(before), doubt
 
     def p_value(self) -> float:
-        """The chance of so large a distance if both sides have one mean, whatever their variances.
-
-        The null distribution is the wild bootstrap's, which multiplies each story by a random
-        factor. Nothing is drawn: a chi-square with the same first three cumulants stands for it.
-        """
-        sizes = np.array([len(self.before), len(self.after)])
-        side = np.repeat([0, 1], sizes)
-        weights = np.full((2, 2), -1 / sizes.prod())
-        np.fill_diagonal(weights, 1 / (sizes * (sizes - 1)))
-        terms = weights[side][:, side] * _about(self._products, slice(None))
-        np.fill_diagonal(terms, 0)
-        variance = 2 * np.vdot(terms, terms)
-        if variance < _TINY:
-            return 1.0
-        skew = max(8 * np.vdot(terms, terms @ terms) / variance**1.5, 0.01)
-        freedom, excess = 8 / skew**2, terms.sum() - self.doubt
-        return float(chdtrc(freedom, max(0, freedom + excess * np.sqrt(2 * freedom / variance))))
+        return p_value(self._products, self._before, self._doubt)
 
     def margin(self) -> float:
-        """Half the width of a 95% interval for the distance, by leaving out each story in turn."""
-        before, after = slice(len(self.before)), slice(len(self.before), None)
-        variances = np.array(
-            [
-                _jackknife(_about(self._products, other)[side, side])
-                for side, other in ((before, after), (after, before))
-            ]
-        )
-        if variances.sum() < _TINY:
-            return self.doubt
-        sizes = np.array([len(self.before), len(self.after)])
-        freedom = variances.sum() ** 2 / (variances**2 / (sizes - 1)).sum()
-        return float(stdtrit(freedom, 0.975) * np.sqrt(variances.sum())) + self.doubt
-
-    @cached_property
-    def _products(self) -> Floats:
-        """The inner product of every two stories, the earlier side first."""
-        rows = vstack([self.before.rows, self.after.rows], "csr")
-        is_after = np.arange(rows.shape[0]) >= len(self.before)
-        scales = np.where(is_after, 1 / self.stretch, self.stretch)
-        along = scales * (rows @ self.shift) - is_after * (self.shift @ self.shift) / 2
-        shifted = np.outer(along, is_after)
-        return (rows @ rows.T).toarray() * np.outer(scales, scales) - shifted - shifted.T
+        return margin(self._products, self._before) + self._doubt
 
 
-def _about(products: Floats, centre: slice) -> Floats:
-    """The inner products once the mean of some stories is taken from every story."""
-    along = products[:, centre].mean(axis=1)
-    return products - along - along[:, None] + along[centre].mean()
+@numba.njit(cache=True, error_model="numpy")
+def moments(by_term: Cells, sizes: tuple[int, ...]) -> tuple[Floats, Floats]:
+    """Each term's mean, and that mean's variance, with a row for each of one or two sides."""
+    offsets, stories, values = by_term
+    shape = len(sizes), len(offsets) - 1
+    means, noises = np.zeros(shape), np.zeros(shape)
+    for term in range(shape[1]):
+        for at in range(offsets[term], offsets[term + 1]):
+            side = int(stories[at] >= sizes[0])
+            means[side, term] += values[at]
+            noises[side, term] += values[at] ** 2
+    for side, size in enumerate(sizes):
+        for term in range(shape[1]):
+            means[side, term] /= size
+            noises[side, term] = (noises[side, term] / size - means[side, term] ** 2) / (size - 1)
+    return means, noises
 
 
-def _jackknife(products: Floats) -> float:
-    """The variance of the mean inner product of two different stories."""
-    size = len(products)
-    with_others = products.sum(axis=1) - products.diagonal()
-    return float(4 * with_others.var() / ((size - 1) * (size - 2) ** 2))
+@numba.njit(cache=True)
+def _products(
+    by_term: Cells, sizes: tuple[int, int], stretch: float, shifts: Floats, shift_square: float
+) -> Floats:
+    """The inner product of every two stories, stretched and shifted, the earlier side first."""
+    offsets, stories, values = by_term
+    size = sizes[0] + sizes[1]
+    products, along_shift = np.zeros((size, size)), np.zeros(size)
+    for term, shift in enumerate(shifts):
+        first = np.uint64(offsets[term])
+        for at in range(first, np.uint64(offsets[term + 1])):
+            story, value = np.uint32(stories[at]), values[at]
+            along_shift[story] += value * shift
+            for other in range(first, np.uint64(at + 1)):
+                products[story, np.uint32(stories[other])] += value * values[other]
+    scales = np.full(size, stretch)
+    scales[sizes[0] :] = 1 / stretch
+    for one in range(size):
+        for other in range(one + 1):
+            product = products[one, other] * scales[one] * scales[other]
+            if one >= sizes[0]:
+                product -= scales[other] * along_shift[other]
+            if other >= sizes[0]:
+                product -= scales[one] * along_shift[one] - shift_square
+            products[one, other] = products[other, one] = product
+    return products

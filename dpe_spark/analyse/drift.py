@@ -9,7 +9,8 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 from scipy.sparse import csr_matrix
 
-from dpe_spark.analyse.distance import Comparison, Floats, Sample
+from dpe_spark.analyse.distance import Comparison, moments
+from dpe_spark.analyse.sparse import Floats, Ids, Vectors, largest
 from dpe_spark.lake.packing import unpack
 
 # The most mentioned people stand for everyone, each by their heaviest terms.
@@ -38,25 +39,31 @@ class Drift:
     shifts: NDArray[np.float32]
     log_stretches: Floats
     doubts: Floats
+    shift_squares: Floats
+    """The squared distance between every two periods' shifts."""
 
-    def compare(self, samples: Mapping[int, Sample], since: int, period: int) -> Comparison:
+    def compare(self, samples: Mapping[int, Vectors], since: int, period: int) -> Comparison:
         stretch = np.exp(self.log_stretches[period] - self.log_stretches[since])
-        shift = (self.shifts[period] - self.shifts[since]).astype(float)
         doubt = self.doubts[period] - self.doubts[since]
+
+        def shift_of(terms: Ids) -> Floats:
+            return self.shifts[period].take(terms).astype(float) - self.shifts[since].take(terms)
+
+        shift = shift_of, self.shift_squares[since, period]
         return Comparison(samples[since], samples[period], stretch, shift, doubt)
 
 
-def outlines(term_id: int, samples: Mapping[int, Sample]) -> pa.Table:
+def outlines(term_id: int, samples: Mapping[int, Vectors]) -> pa.Table:
     rows = []
     for period, sample in samples.items():
-        mean, noise = sample.mean, sample.noise.sum()
-        used = np.flatnonzero(mean)
-        heaviest = used[np.argsort(-mean[used], kind="stable")[:_TERMS_KEPT]]
+        terms, by_term = sample.by_term()
+        [mean], noises = moments(by_term, (len(sample),))
+        noise, heaviest = noises.sum(), largest(mean, terms, _TERMS_KEPT, 0.0)
         rows.append(
             {
                 "term_id": term_id,
                 "period": period,
-                "terms": heaviest.astype(np.int32).tobytes(),
+                "terms": terms[heaviest].tobytes(),
                 "values": mean[heaviest].astype(np.float32).tobytes(),
                 "square": mean @ mean - noise,
                 "noise": noise,
@@ -67,6 +74,9 @@ def outlines(term_id: int, samples: Mapping[int, Sample]) -> pa.Table:
 
 def shared_drift(panel: pa.Table, periods: int, terms: int) -> Drift:
     """Follow the same people from each period to the next, so that newcomers shift nothing."""
+    # Slow to import, and only the driver needs it.
+    from scipy.spatial.distance import pdist, squareform
+
     panel = panel.sort_by("term_id")
     shifts = np.zeros((periods, terms), np.float32)
     log_stretches, doubts = np.zeros((2, periods))
@@ -80,7 +90,9 @@ def shared_drift(panel: pa.Table, periods: int, terms: int) -> Drift:
             moves = _means(after, terms) / stretch - _means(before, terms) * stretch
             shifts[period], shift_doubt = _typical_move(moves)
             doubts[period] = stretch_doubt + shift_doubt
-    return Drift(shifts.cumsum(axis=0), log_stretches.cumsum(), doubts.cumsum())
+    shifts = shifts.cumsum(axis=0)
+    squares = squareform(pdist(shifts, "sqeuclidean"))
+    return Drift(shifts, log_stretches.cumsum(), doubts.cumsum(), squares)
 
 
 def _means(people: pa.Table, terms: int) -> csr_matrix:

@@ -16,12 +16,12 @@ from pyspark.sql import functions as F
 from dpe_spark.analyse.calendar import StoryUnit, is_unfinished, story_unit
 from dpe_spark.analyse.changes import comparisons, with_q_values
 from dpe_spark.analyse.contexts import ORDER, Coverage, by_person, context_rows
-from dpe_spark.analyse.distance import Floats
 from dpe_spark.analyse.drift import OUTLINES, PANEL, outlines, shared_drift
 from dpe_spark.analyse.meanings import cosine_distances, term_meanings
 from dpe_spark.analyse.namesakes import centred_on_usage, namesakes
 from dpe_spark.analyse.profiles import profiles
 from dpe_spark.analyse.pronouns import term_kinds
+from dpe_spark.analyse.sparse import Floats
 from dpe_spark.analyse.tables import (
     CHANGES,
     COMPARISON,

@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from dpe_spark.analyse.distance import Floats
+from dpe_spark.analyse.sparse import Floats
 from dpe_spark.lake.packing import unpack
 
 _DIMENSIONS = 128

@@ -3,16 +3,19 @@
 from collections import Counter
 from typing import Any
 
+import numba
 import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
-from scipy.sparse import csr_matrix
 
-from dpe_spark.analyse.contexts import STEPS_AWAY, Coverage, run_starts
-from dpe_spark.analyse.distance import MIN_STORIES, Comparison, Floats
+from dpe_spark.analyse.contexts import STEPS_AWAY, Coverage
+from dpe_spark.analyse.distance import MIN_STORIES
 from dpe_spark.analyse.meanings import unit_rows
+from dpe_spark.analyse.significance import p_value
+from dpe_spark.analyse.sparse import Floats, Vectors, largest
 from dpe_spark.analyse.tables import NAMESAKES, SIGNIFICANT
-from dpe_spark.analyse.wording import article_vectors, story_means
+from dpe_spark.analyse.wording import article_vectors
+from dpe_spark.runs import run_starts
 
 Group = NDArray[np.bool_]
 
@@ -48,8 +51,8 @@ def namesakes(coverage: Coverage, weights: Floats, meanings: NDArray[np.float32]
     return pa.Table.from_pylist(rows, NAMESAKES.schema)
 
 
-def _embedded(words: csr_matrix, meanings: NDArray[np.float32]) -> Floats:
-    return unit_rows((words.astype(np.float32) @ meanings).astype(float))
+def _embedded(words: Vectors, meanings: NDArray[np.float32]) -> Floats:
+    return unit_rows(words.times(meanings).astype(float))
 
 
 def _split(vectors: Floats) -> Group:
@@ -57,11 +60,14 @@ def _split(vectors: Floats) -> Group:
     centred = vectors - vectors.mean(axis=0)
     axis = centred[np.linalg.norm(centred, axis=1).argmax()]
     for _ in range(20):
-        axis = unit_rows(centred @ axis @ centred)
+        axis = centred @ axis @ centred
+        axis /= max((axis @ axis) ** 0.5, 1e-12)
     group = centred @ axis > 0
     for _ in range(8):
         one, other = unit_rows(np.stack([group, ~group]) @ vectors)
-        group = vectors @ (one - other) > 0
+        group, previous = vectors @ (one - other) > 0, group
+        if np.array_equal(group, previous):
+            break
     return group if group.mean() >= 0.5 else ~group
 
 
@@ -81,33 +87,59 @@ def _separation(vectors: Floats, first: Group, stories: NDArray[np.int32]) -> fl
     more than what each has. Two articles of one story are never compared, and the last term is
     for what clustering gains from few articles by chance.
     """
-    groups = np.stack([first, ~first]).astype(float)
-    apart = stories[:, None] != stories
-    pairs = groups @ apart @ groups.T
-    cosines = groups @ (apart * (vectors @ vectors.T)) @ groups.T / pairs.clip(1)
+    _, story = np.unique(stories, return_inverse=True)
+    pairs = _across_stories(np.ones((len(vectors), 1)), first, story)
+    cosines = _across_stories(vectors, first, story) / pairs.clip(1)
     return float(cosines.trace() / 2 - 3 * cosines[0, 1] - len(vectors) ** -0.5)
+
+
+@numba.njit(cache=True)
+def _across_stories(vectors: Floats, first: Group, story: NDArray[np.intp]) -> Floats:
+    """For each two groups, the summed inner products of their articles from different stories.
+
+    The product of two sums holds those of all their pairs, so no pair is formed.
+    """
+    by_story = np.zeros((story.max() + 1, 2, vectors.shape[1]))
+    whole, products = np.zeros((2, vectors.shape[1])), np.zeros((2, 2))
+    for article, vector in enumerate(vectors):
+        group = 0 if first[article] else 1
+        for axis, value in enumerate(vector):
+            by_story[story[article], group, axis] += value
+            whole[group, axis] += value
+    for sums in by_story:
+        for one, other in np.ndindex(2, 2):
+            for axis in range(vectors.shape[1]):
+                products[one, other] += sums[one, axis] * (whole[other, axis] - sums[other, axis])
+    return products
 
 
 def _halves_agree(coverage: Coverage, weights: Floats, meanings: NDArray[np.float32]) -> bool:
     """Clustering finds two groups even in noise. Real ones show on both sides of the name."""
-    left, right = (article_vectors(coverage, weights, 1.0 * (s * STEPS_AWAY > 0)) for s in (-1, 1))
+    left, right = (
+        _embedded(article_vectors(coverage, weights, 1.0 * (side * STEPS_AWAY > 0)), meanings)
+        for side in (-1, 1)
+    )
     for finding, testing in ((left, right), (right, left)):
-        first, embedded = _split(_embedded(finding, meanings)), _embedded(testing, meanings)
-        if min(len(run_starts(coverage.stories[g])) for g in (first, ~first)) >= MIN_STORIES:
-            one, other = (
-                story_means(csr_matrix(embedded[g]), coverage.stories[g]) for g in (first, ~first)
-            )
-            if Comparison(one, other, 1, np.zeros(embedded.shape[1])).p_value() < SIGNIFICANT / 2:
+        first = _split(finding)
+        one, other = (_story_means(testing[g], coverage.stories[g]) for g in (first, ~first))
+        if min(len(one), len(other)) >= MIN_STORIES:
+            both = np.concatenate([one, other])
+            if p_value(both @ both.T, len(one)) < SIGNIFICANT / 2:
                 return True
     return False
 
 
-def _described(coverage: Coverage, words: csr_matrix, group: Group) -> dict[str, Any]:
-    excess = (group / group.sum() - ~group / (~group).sum()) @ words
-    typical = np.argsort(-excess, kind="stable")[:_WORDS_LISTED]
+def _story_means(vectors: Floats, stories: NDArray[np.int32]) -> Floats:
+    starts = run_starts(stories)
+    return np.add.reduceat(vectors, starts) / np.diff(starts, append=len(stories))[:, None]
+
+
+def _described(coverage: Coverage, words: Vectors, group: Group) -> dict[str, Any]:
+    excess = words.weighted_sum(group / group.sum() - ~group / (~group).sum())
+    typical = largest(excess, np.arange(len(excess), dtype=np.int32), _WORDS_LISTED, 0.0)
     sections = Counter(coverage.rows["section"].filter(group).drop_null().to_pylist())
     return {
         "share": group.mean(),
         "section": max(sections, key=sections.__getitem__, default=None),
-        "words": typical[excess[typical] > 0].tolist(),
+        "words": typical.tolist(),
     }

@@ -2,8 +2,9 @@
 
 import numpy as np
 import pyarrow as pa
+from numpy.typing import NDArray
 
-from dpe_spark.analyse.contexts import Coverage
+from dpe_spark.analyse.contexts import Coverage, evenly_spaced
 from dpe_spark.analyse.tables import ALL_PERIODS, PROFILES
 
 # More would only enlarge the table: a contrast scales the much-covered down anyway.
@@ -12,9 +13,9 @@ _MOST_ARTICLES = 250
 
 def profiles(coverage: Coverage, people: int) -> pa.Table:
     """A row of `profiles` for each of the person's periods, and one for them all."""
-    rows = []
-    for period, part in [(ALL_PERIODS, coverage), *coverage.by_period()]:
-        windows, pronouns = part.thinned(_MOST_ARTICLES).windows, part.rows["pronoun"].to_numpy()
+    rows, votes = [], coverage.rows["pronoun"].to_numpy()
+    for period, start, stop in [(ALL_PERIODS, 0, len(coverage)), *coverage.period_ranges()]:
+        windows, pronouns = _sampled_windows(coverage, start, stop), votes[start:stop]
         words, counts = np.unique(windows[windows >= people], return_counts=True)
         rows.append(
             {
@@ -27,3 +28,13 @@ def profiles(coverage: Coverage, people: int) -> pa.Table:
             }
         )
     return pa.Table.from_pylist(rows, PROFILES.schema)
+
+
+def _sampled_windows(coverage: Coverage, start: int, stop: int) -> NDArray[np.int32]:
+    offsets = coverage.offsets[start : stop + 1]
+    windows = coverage.windows[offsets[0] : offsets[-1]]
+    if stop - start <= _MOST_ARTICLES:
+        return windows
+    is_chosen = np.zeros(stop - start, np.bool_)
+    is_chosen[evenly_spaced(stop - start, _MOST_ARTICLES)] = True
+    return windows[np.repeat(is_chosen, np.diff(offsets))]

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+import numba
 import numpy as np
 from numpy.typing import NDArray
 
@@ -18,12 +19,10 @@ def term_kinds(terms: Sequence[str], people: int) -> NDArray[np.int8]:
     return np.array([*[PERSON] * people, *words, RARE], np.int8)
 
 
-def votes(
-    kinds: NDArray[np.int8], mentions: NDArray[np.intp], ends: NDArray[np.int64]
-) -> NDArray[np.int64]:
-    """For each mention, 1 if `she` comes before any name or the article's end, and -1 for `he`."""
-    stops = np.append(np.flatnonzero(kinds != WORD), len(kinds))
-    following = stops[np.searchsorted(stops, mentions, side="right")]
-    kind = kinds.take(following, mode="clip")
-    is_near = (following < ends) & (following - mentions <= _REACH)
-    return is_near * ((kind == SHE).astype(int) - (kind == HE))
+@numba.njit(cache=True)
+def vote(following: NDArray[np.int32], kinds: NDArray[np.int8]) -> int:
+    """1 if `she` comes before any name in the terms that follow a mention, and -1 for `he`."""
+    for term in following[:_REACH]:
+        if kinds[term] != WORD:
+            return int(kinds[term] == SHE) - int(kinds[term] == HE)
+    return 0

@@ -23,19 +23,19 @@ def words_of(field):
 class Archive:
     def __init__(self, seed=0):
         self.chance = np.random.default_rng(seed)
-        self._terms, self._days, self._periods = [], [], []
+        self.terms, self._days, self._periods = [], [], []
 
     def cover(self, person, year, articles, fields, days=range(364)):
         """Each article is one mention, with ten words on either side from filler and the fields."""
         words = np.concatenate([words_of(field) for field in (FILLER, *fields)])
         terms = self.chance.choice(words, (articles, 21)).astype(np.int32)
         terms[:, 10] = person
-        self._terms.append(terms)
+        self.terms.append(terms)
         self._days.append(4 + 364 * year + self.chance.choice(days, articles))
         self._periods.append(np.full(articles, year, np.int32))
 
     def people(self):
-        terms, days = np.concatenate(self._terms), np.concatenate(self._days)
+        terms, days = np.concatenate(self.terms), np.concatenate(self._days)
         streams = {
             "article_id": [str(n) for n in range(len(terms))],
             "published": days.astype("datetime64[D]").astype("datetime64[us]"),

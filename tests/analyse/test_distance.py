@@ -5,7 +5,17 @@ import pytest
 from scipy.sparse import csr_matrix
 from scipy.stats import t as student
 
-from dpe_spark.analyse.distance import Comparison, Sample
+from dpe_spark.analyse.distance import Comparison
+from dpe_spark.analyse.sparse import Vectors
+
+
+def vectors(dense):
+    rows = csr_matrix(dense)
+    return Vectors((rows.indptr.astype(np.int64), rows.indices, rows.data), rows.shape[1])
+
+
+def compared(before, after, stretch, shift):
+    return Comparison(vectors(before), vectors(after), stretch, (shift.take, shift @ shift))
 
 
 def slow_distance(before, after):
@@ -18,8 +28,9 @@ def sides():
     """A comparison, and its two sides once the stretch and the shift are applied."""
     chance = np.random.default_rng(0)
     before, after = chance.poisson(0.5, (9, 30)) * 1.0, chance.poisson(0.7, (14, 30)) * 1.0
+    before[:, :3] = after[:, :3] = 0  # everyone else's drift reaches terms that neither side uses
     shift = chance.normal(0, 0.1, 30)
-    comparison = Comparison(Sample(csr_matrix(before)), Sample(csr_matrix(after)), 1.1, shift)
+    comparison = compared(before, after, 1.1, shift)
     return comparison, before * 1.1, after / 1.1 - shift
 
 
@@ -57,7 +68,7 @@ def test_the_p_value_is_close_to_a_wild_bootstrap_that_is_really_drawn(sides):
 
 
 def test_stories_that_are_all_alike_have_no_distance_and_no_doubt():
-    same = Sample(csr_matrix(np.full((5, 3), 0.3)))
-    comparison = Comparison(same, same, 1, np.zeros(3))
+    same = np.full((5, 3), 0.3)
+    comparison = compared(same, same, 1, np.zeros(3))
     assert comparison.distance == pytest.approx(0)
     assert (comparison.p_value(), comparison.margin()) == (1, 0)
