@@ -2,11 +2,12 @@
 
     python -m benchmarks.counting LAKE
 
-Both start from the lake's term ids, cached in the form that suits each, and both must find the
-same number of cells. Spark SQL only counts; ours also computes PPMI.
+Both start from the lake's term ids, which Spark SQL has cached as lists, and both must find the
+same number of cells. Spark SQL only counts; ours also reads the ids, computes PPMI and stores it.
 """
 
 import argparse
+import tempfile
 import time
 
 import numpy as np
@@ -14,13 +15,16 @@ import pyarrow as pa
 from pyspark.sql import functions as F
 
 import dpe_spark
-from dpe_spark.count.job import ppmi_matrices
+from dpe_spark.count.job import store_ppmi
 from dpe_spark.count.pairs import PairCounts
 from dpe_spark.count.tables import STREAMS, UNKNOWN
 from dpe_spark.count.weighting import Weighting
+from dpe_spark.lake.context import StepContext
 from dpe_spark.lake.frames import map_batches
 from dpe_spark.lake.packing import unpack
 from dpe_spark.lake.session import spark_session
+from dpe_spark.lake.store import Store
+from dpe_spark.settings import Settings
 
 AS_LISTS = pa.schema({"period": pa.int32(), "terms": pa.list_(pa.int32())})
 
@@ -68,12 +72,14 @@ def main():
     terms, sizes = count.facts["terms"], model.uses.sum(axis=0).tolist()
 
     files = [f"{model.store.root}/{path}" for path in model.store.files(STREAMS, count.id)]
-    streams = spark_session().read.parquet(*files).select("period", "terms").cache()
+    streams = spark_session().read.parquet(*files).select("period", "terms")
     lists = map_batches(streams, as_lists, AS_LISTS).cache()
     lists.count()
 
-    matrices = ppmi_matrices(streams, sizes, terms, papers)
-    ours, _ = best_of(3, lambda: matrices.agg(F.sum(F.length("values"))).collect())
+    with tempfile.TemporaryDirectory() as scratch:
+        context = StepContext(Store(scratch), model.journal, Settings(), {}, "timed", "timed")
+        ids = model.store.dataset(STREAMS, count.id)
+        ours, _ = best_of(3, lambda: store_ppmi(context, ids, sizes, terms, papers))
     sql, cells = best_of(2, lambda: count_in_sql(lists, papers.window))
     stored = model.store.read(STREAMS, count.id)
     assert cells == cells_by_kernel(stored, len(sizes), terms, papers.window)

@@ -12,6 +12,7 @@ import os
 import shutil
 import subprocess
 import tempfile
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -25,7 +26,7 @@ from dpe_spark.ask.model import unit_length
 from dpe_spark.cli.app import Format
 from dpe_spark.cli.output import show
 from dpe_spark.count import job as count
-from dpe_spark.count.tables import PPMI, STREAMS, UNKNOWN
+from dpe_spark.count.tables import STREAMS, UNKNOWN
 from dpe_spark.count.weighting import weighting_for
 from dpe_spark.evaluate.careers import score_careers
 from dpe_spark.evaluate.lineup import open_lineup
@@ -53,8 +54,8 @@ def time_steps(model):
     def count_from_term_ids():
         terms, sizes = len(model.vocabulary), model.uses.sum(axis=0).tolist()
         weighting = weighting_for(settings.counting, terms, model.people_count)
-        streams = context.read(STREAMS, builds["count"].id)
-        context.write(PPMI, count.ppmi_matrices(streams, sizes, terms, weighting), "again")
+        streams = model.store.dataset(STREAMS, builds["count"].id)
+        count.store_ppmi(replace(context, build="again"), streams, sizes, terms, weighting)
 
     works = count_from_term_ids, lambda: count.run(context), lambda: train.run(context)
     return [best_of(1, work)[0] for work in works]

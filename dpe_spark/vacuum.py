@@ -10,10 +10,11 @@ from pyarrow.fs import FileSelector, FileType
 from dpe_spark.ask.lake import open_lake
 from dpe_spark.ingest.stored import withdrawn_ids
 from dpe_spark.ingest.tables import ARTICLES, RECORDS
-from dpe_spark.lake.journal import Build, Journal
+from dpe_spark.lake.journal import Journal, Run
 from dpe_spark.lake.lock import writing
 from dpe_spark.lake.progress import watched
 from dpe_spark.lake.store import BUILD, Store, build_of, live_files
+from dpe_spark.link.tables import READINGS_USED
 
 # Rows under any other key, such as a tagger's fingerprint, belong to no step and stay.
 _BUILD_ID = re.compile(r"[0-9a-f]{16}")
@@ -27,12 +28,14 @@ def vacuum(lake: str | Path) -> int:
         journal, size = Journal(store), _size(store)
         newest_ingest = journal.last_build("ingest")
         assert newest_ingest is not None
-        builds = [newest_ingest, *_builds_of_models(journal)]
+        runs = list(_runs_of_models(journal))
+        builds = [newest_ingest, *(build for run in runs for build in run.builds.values())]
         kept = {build.id for build in builds}
         # The journal goes first, so that a vacuum cut short lists no build that has lost rows.
         journal.keep_only(kept)
         kept.update(*(build.facts.get("record_builds", ()) for build in builds))
         withdrawn = withdrawn_ids(store, newest_ingest).to_pylist()
+        kept.update(_clean_readings(store, runs, len(withdrawn)))
 
         for name, table in _tables(store):
             builds_held = {build_of(path) for path in live_files(table)}
@@ -45,10 +48,17 @@ def vacuum(lake: str | Path) -> int:
         return max(0, size - _size(store))
 
 
-def _builds_of_models(journal: Journal) -> Iterator[Build]:
+def _runs_of_models(journal: Journal) -> Iterator[Run]:
     for model in {run.model for run in journal.runs}:
-        for run in (journal.last_run(model=model), journal.last_run(model=model, step="train")):
-            yield from run.builds.values() if run else ()
+        last = journal.last_run(model=model), journal.last_run(model=model, step="train")
+        yield from filter(None, last)
+
+
+def _clean_readings(store: Store, runs: Iterable[Run], withdrawn: int) -> list[str]:
+    """Those of runs since the last withdrawal. Older ones may hold names from its articles."""
+    since = (run.builds for run in runs if run.builds["ingest"].facts["withdrawn"] == withdrawn)
+    links = [builds["link"].id for builds in since if "link" in builds]
+    return store.read(READINGS_USED, links)["key"].to_pylist()
 
 
 def _tables(store: Store) -> Iterator[tuple[str, DeltaTable]]:

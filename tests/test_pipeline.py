@@ -13,6 +13,7 @@ import dpe_spark
 from dpe_spark.errors import DpeError
 from dpe_spark.lake.context import StepContext
 from dpe_spark.lake.store import Store
+from dpe_spark.link.tables import READINGS
 from dpe_spark.pipeline import STEPS, run_steps
 from dpe_spark.tag import engines
 from dpe_spark.tag.tables import TAGS
@@ -64,6 +65,14 @@ def test_any_sequence_of_dumps_equals_one_fresh_run(spark, tmp_path, seed):
     assert vocabularies[-1] - vocabularies[0]
     assert contents(lake) == contents(tmp_path / "fresh")
     assert withdrawn.isdisjoint(article["id"] for article in contents(lake)["articles"])
+
+
+def test_linking_reads_only_new_articles_and_a_vacuum_keeps_it_so(spark, lake, tmp_path, dpe):
+    assert dpe("vacuum", "--lake", lake)[0] == 0
+    late = {"id": "late", "date": "2004-05-05", "text": "Kessling said so."}
+    run = run_steps(lake, [write_dump(tmp_path / "late.jsonl", [late])], steps=STEPS[:3])
+    facts, before = run.builds["link"].facts, last_run(lake).builds["link"].facts
+    assert (facts["articles_read"], facts["mentions"]) == (1, before["mentions"] + 1)
 
 
 def test_a_run_with_nothing_to_do_says_so(sample_lake, lake, dpe):
@@ -162,6 +171,7 @@ def test_a_withdrawal_is_hidden_at_once_and_erased_by_vacuum(lake, tmp_path, dpe
     assert "zymurgy" in stored_text()
     assert dpe("vacuum", "--lake", lake)[0] == 0
     assert "zymurgy" not in stored_text()
+    assert not Store(lake).bytes_by_build(READINGS)
     assert contents(lake) == hidden
     assert len(list((lake / "vectors").glob("*/*.parquet"))) == len(hidden["ppmi"])
     assert run_steps(lake).builds["tag"].facts["texts_tagged"] == 0

@@ -3,26 +3,31 @@
 import logging
 import math
 from collections.abc import Iterator, Sequence
-from functools import partial
+from itertools import pairwise
 
 import numpy as np
 import pyarrow as pa
-from pyspark import StorageLevel, TaskContext
+import pyarrow.compute as pc
+import pyarrow.dataset as ds
+from pyspark import StorageLevel
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
 from dpe_spark.count.ppmi import Shard, ppmi_rows
+from dpe_spark.count.spans import SPANS, read_spans
 from dpe_spark.count.tables import PPMI, STREAMS, VOCABULARY
 from dpe_spark.count.terms import KEY_USES, PERSON_PREFIX, encode, key_uses
 from dpe_spark.count.thresholds import default_min_count, thin_periods
 from dpe_spark.count.weighting import Weighting, weighting_for
 from dpe_spark.errors import InputError
-from dpe_spark.ingest.texts import RECORD_KEY, current_articles, with_text
+from dpe_spark.ingest.texts import TEXT_KEY, Texts, by_stretch, current_articles
 from dpe_spark.lake.context import StepContext
-from dpe_spark.lake.frames import map_batches, map_partitions, route
+from dpe_spark.lake.frames import map_partitions, one_task_each, own
 from dpe_spark.lake.journal import Facts
+from dpe_spark.lake.task_files import TaskFiles
 from dpe_spark.link.tables import MENTIONS, OMISSIONS, PEOPLE
 from dpe_spark.periods import MONTHS_IN, period_label
+from dpe_spark.runs import run_starts
 
 log = logging.getLogger(__name__)
 
@@ -42,19 +47,20 @@ def run(context: StepContext) -> Facts:
     if left_out:
         log.info("Left out, with too little text to embed: %s", ", ".join(left_out))
 
-    texts = _texts_with_spans(context, articles, numbers).persist(StorageLevel.DISK_ONLY)
+    shares = by_stretch(_with_spans(context, articles, numbers), sum(characters.values()))
+    shares.persist(StorageLevel.DISK_ONLY)
     try:
-        vocabulary, tokens, min_count = _vocabulary(context, texts)
+        vocabulary, tokens, min_count = _vocabulary(context, shares)
         keys = vocabulary["key"].combine_chunks()
-        context.write(STREAMS, map_batches(texts, partial(encode, vocabulary=keys), STREAMS.schema))
+        _store_streams(context, shares, keys)
     finally:
-        texts.unpersist()
+        shares.unpersist()
 
     sizes = [tokens * characters[number] / sum(characters.values()) for number in numbers]
-    streams = context.read(STREAMS, context.build)
+    streams = context.store.dataset(STREAMS, context.build)
     people = len(keys) - vocabulary["person_id"].null_count
     weighting = weighting_for(context.settings.counting, len(keys), people)
-    context.write(PPMI, ppmi_matrices(streams, sizes, len(keys), weighting))
+    store_ppmi(context, streams, sizes, len(keys), weighting)
     _store_vocabulary(context, vocabulary, len(numbers))
 
     log.info(f"{tokens:,} tokens; {len(keys):,} terms with {min_count}+ uses, {people:,} people")
@@ -70,48 +76,69 @@ def run(context: StepContext) -> Facts:
     }
 
 
-def ppmi_matrices(
-    streams: DataFrame, period_tokens: Sequence[float], terms: int, weighting: Weighting
-) -> DataFrame:
-    """Rows of `ppmi`. Each task streams one whole period, and keeps only its own rows' counts.
+def store_ppmi(
+    context: StepContext,
+    streams: ds.Dataset,
+    period_tokens: Sequence[float],
+    terms: int,
+    weighting: Weighting,
+) -> None:
+    """Each task reads one whole period's term ids, and keeps only its own rows' counts.
 
-    So token ids are shuffled, once for each shard, and partial counts, which are larger, never.
+    So nothing is shuffled, least of all partial counts, which are larger than the ids.
     """
-    share_of_a_core = sum(period_tokens) / streams.sparkSession.sparkContext.defaultParallelism
+    share_of_a_core = sum(period_tokens) / context.spark.sparkContext.defaultParallelism
     tokens_per_shard = min(_TOKENS_PER_SHARD, share_of_a_core)
     counts = [max(1, math.ceil(tokens / tokens_per_shard)) for tokens in period_tokens]
     shards = [Shard(period, i, count) for period, count in enumerate(counts) for i in range(count)]
-    first_tasks = F.lit([0, *np.cumsum(counts).tolist()])
-    tasks = F.sequence(first_tasks[F.col("period")], first_tasks[F.col("period") + 1] - 1)
-    copies = streams.select("terms", F.explode(tasks).alias("task"))
+    # The longest first, so that none is left to run alone at the end.
+    shards.sort(key=lambda shard: -period_tokens[shard.period])
 
-    def count_shard(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
-        task = TaskContext.get()
-        assert task is not None
-        return ppmi_rows(batches, shards[task.partitionId()], terms, weighting)
+    def count(task: Iterator[pa.RecordBatch], files: TaskFiles) -> None:
+        for shard in own(task, shards):
+            where = pc.field("period") == shard.period
+            articles = streams.to_batches(["terms"], filter=where, use_threads=False)
+            files.write(PPMI, ppmi_rows(articles, shard, terms, weighting), compression="none")
 
-    return map_partitions(route(copies, len(shards), F.col("task")), count_shard, PPMI.schema)
+    context.write_in_tasks(one_task_each(context.spark, len(shards)), count)
 
 
-def _texts_with_spans(context: StepContext, articles: DataFrame, numbers: list[int]) -> DataFrame:
+def _with_spans(context: StepContext, articles: DataFrame, numbers: list[int]) -> DataFrame:
+    """The articles of the kept periods, with the `spans` that linking found in them."""
     link = context.builds["link"].id
-    mentions = context.read(MENTIONS, link).where(F.isnotnull("person_id"))
-    spans = (
-        mentions.unionByName(context.read(OMISSIONS, link), allowMissingColumns=True)
-        .groupBy("article_id")
-        .agg(F.collect_list(F.struct("start", "end", "person_id")).alias("spans"))
-    )
+    datasets = (context.store.dataset(table, link) for table in (MENTIONS, OMISSIONS))
+    files = [file for dataset in datasets for file in dataset.get_fragments()]
+
+    def packed(task: Iterator[pa.RecordBatch]) -> Iterator[pa.Table]:
+        return map(read_spans, own(task, files))
+
+    spans = map_partitions(one_task_each(context.spark, len(files)), packed, SPANS)
+    spans = spans.groupBy("article_id").agg(F.collect_list("spans").alias("spans"))
     place = F.call_function("array_position", F.lit(numbers), F.col("number"))
     period = (place - 1).cast("int").alias("period")
     kept = articles.select(
-        F.col("id").alias("article_id"), "published", "section", period, *RECORD_KEY
-    ).where(F.col("period") >= 0)
-    return with_text(context, kept.join(spans, "article_id", "left")).drop(*RECORD_KEY)
+        F.col("id").alias("article_id"), "published", "section", period, *TEXT_KEY
+    )
+    return kept.where(F.col("period") >= 0).join(spans, "article_id", "left")
 
 
-def _vocabulary(context: StepContext, texts: DataFrame) -> tuple[pa.Table, int, int]:
+def _store_streams(context: StepContext, articles: DataFrame, vocabulary: pa.Array) -> None:
+    texts = Texts.of(context)
+
+    def store(share: Iterator[pa.RecordBatch], files: TaskFiles) -> None:
+        if batches := [encode(batch, vocabulary) for batch in texts.read(share)]:
+            # Each period in row groups of its own, which a shard can read alone.
+            rows = pa.Table.from_batches(batches).sort_by("period")
+            bounds = pairwise([*run_starts(rows["period"].to_numpy()), len(rows)])
+            files.write(STREAMS, (rows[start:stop] for start, stop in bounds), row_group=2048)
+
+    context.write_in_tasks(articles, store)
+
+
+def _vocabulary(context: StepContext, articles: DataFrame) -> tuple[pa.Table, int, int]:
     """The terms in matrix order, the corpus's size in tokens, and the uses that a term needed."""
-    partial_uses = map_partitions(texts.select("text", "spans"), key_uses, KEY_USES)
+    texts = Texts.of(context)
+    partial_uses = map_partitions(articles, lambda share: key_uses(texts.read(share)), KEY_USES)
     uses = partial_uses.groupBy("key").agg(F.sum("uses").alias("uses")).persist()
     try:
         tokens = uses.agg(F.sum("uses")).collect()[0][0] or 0

@@ -1,6 +1,6 @@
 """Turn articles into terms: lower-cased tokens, with each linked mention as one term."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 import numba
@@ -9,9 +9,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from dpe_spark.count.spans import unpack_spans
 from dpe_spark.count.tables import UNKNOWN
 from dpe_spark.lake.packing import pack
-from dpe_spark.text.tokens import Tokens, tokenise
+from dpe_spark.text.tokens import tokenise
 
 # A person's key is this and their id. No token holds a space, so no word shares the key.
 PERSON_PREFIX = " "
@@ -29,39 +30,34 @@ class Terms:
 
 
 def article_terms(articles: pa.RecordBatch) -> Terms:
-    """`spans` lists each article's `start`, `end` and `person_id`, which an omission lacks."""
-    tokens, spans = tokenise(articles["text"]), articles["spans"]
-    people = spans.flatten().field("person_id").dictionary_encode()
+    """`spans` lists each article's values from `read_spans`."""
+    tokens, spans = tokenise(articles["text"]), unpack_spans(articles["spans"])
+    covered = tokens.covering(*(spans[column].to_numpy() for column in ("row", "start", "end")))
+    people = spans["person_id"].dictionary_encode()
     replacements = pc.add(people.indices, len(tokens.words)).fill_null(UNKNOWN).to_numpy()
-    ids, offsets = _replace(tokens.ids, tokens.offsets, *_covered(tokens, spans), replacements)
+    ids, offsets = _replace(tokens.ids, tokens.offsets, *covered, replacements)
     person_keys = pc.binary_join_element_wise(PERSON_PREFIX, people.dictionary, "")
     return Terms(pa.concat_arrays([tokens.terms, person_keys]), ids, offsets)
 
 
-def key_uses(batches: Iterable[pa.RecordBatch]) -> Iterable[pa.Table]:
+def key_uses(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.Table]:
     """How often the articles use each key."""
-    totals = KEY_USES.empty_table()
+    parts = [KEY_USES.empty_table()]
     for articles in batches:
         terms = article_terms(articles)
         uses = np.bincount(terms.ids - UNKNOWN, minlength=len(terms.keys) + 1)[1:]
-        both = pa.concat_tables([totals, pa.table([terms.keys, uses], schema=KEY_USES)])
-        summed = both.group_by("key", use_threads=False).aggregate([("uses", "sum")])
-        totals = summed.rename_columns({"uses_sum": "uses"})
-    yield totals
+        parts.append(pa.table([terms.keys, uses], schema=KEY_USES))
+    summed = pa.concat_tables(parts).group_by("key", use_threads=False).aggregate([("uses", "sum")])
+    yield summed.rename_columns({"uses_sum": "uses"})
 
 
 def encode(articles: pa.RecordBatch, vocabulary: pa.Array) -> pa.RecordBatch:
-    """Add the column `terms`: each term's place among the vocabulary's keys."""
+    """Put `terms` in place of the text: each term's place among the vocabulary's keys."""
     terms = article_terms(articles)
     term_ids = pc.index_in(terms.keys, vocabulary).fill_null(UNKNOWN).to_numpy()
     # UNKNOWN is -1, so it picks the last entry.
     stream = np.append(term_ids, np.int32(UNKNOWN))[terms.ids]
-    return articles.append_column("terms", pack(stream, terms.offsets))
-
-
-def _covered(tokens: Tokens, spans: pa.ListArray) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
-    flat, owners = spans.flatten(), pc.list_parent_indices(spans).to_numpy()
-    return tokens.covering(owners, flat.field("start").to_numpy(), flat.field("end").to_numpy())
+    return articles.drop_columns("text").append_column("terms", pack(stream, terms.offsets))
 
 
 @numba.njit(cache=True)

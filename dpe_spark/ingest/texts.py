@@ -1,23 +1,94 @@
-"""How later steps get at the current articles and their texts, on Spark."""
+"""How later steps get at the current articles and their texts, on Spark.
 
+Texts are never shuffled. An ingest build stores its records in order of hash, so a range of hashes
+is a *stretch* of its files. The articles of a stretch go to one task, which reads that stretch.
+"""
+
+import math
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import pairwise
+
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.dataset as ds
 from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 
-from dpe_spark.ingest.tables import ARTICLES, RECORDS
+from dpe_spark.ingest.tables import ARTICLES, FILES, RECORDS
 from dpe_spark.lake.context import StepContext
+from dpe_spark.lake.frames import map_partitions, route, task_count
+from dpe_spark.runs import run_starts
+from dpe_spark.text.slices import bounded_slices, even_slices
 
-RECORD_KEY = ["text_hash", "read", "position"]
+# What it takes to find an article's text.
+TEXT_KEY = ["text_hash", "characters", "records", "stretch"]
+
+_STORED_BYTES_PER_STRETCH = 9 << 20
+_CHARACTERS_PER_TASK = 128_000_000
+_CHARACTERS_PER_READ = 32_000_000
+# An article's `stretch` is its build's first, plus its range's number.
+_FIRST_STRETCH = "conv(substring(records, 1, 12), 16, 10)"
 
 
 def current_articles(context: StepContext) -> DataFrame:
-    return context.read(ARTICLES, context.builds["ingest"].id)
+    """The rows of `articles`, with the build that holds each one's `records` and its `stretch`."""
+    ingest = context.builds["ingest"]
+    files = context.read(FILES, ingest.id).select("read", "records")
+    articles = context.read(ARTICLES, ingest.id).join(F.broadcast(files), "read")
+    sizes = context.store.bytes_by_build(RECORDS).items()
+    counts = ",".join(f"'{b}',{math.ceil(size / _STORED_BYTES_PER_STRETCH)}" for b, size in sizes)
+    number = F.shiftright(hash_prefix() * F.expr(f"map({counts})[records]"), 32)
+    return articles.withColumn("stretch", F.expr(_FIRST_STRETCH).cast("long") + number)
 
 
-def with_text(context: StepContext, articles: DataFrame, where: Column | None = None) -> DataFrame:
-    """Add `text` to rows that have `RECORD_KEY`. Do it last, so that texts move at most once.
+def hash_prefix() -> Column:
+    """The first 32 bits of `text_hash`."""
+    return F.conv(F.substring("text_hash", 1, 8), 16, 10).cast("long")
 
-    A condition on `text_hash` in `where` skips the row groups outside it.
-    """
-    records = context.read(RECORDS, context.builds["ingest"].facts["record_builds"])
-    texts = records.where(F.lit(True) if where is None else where).select(*RECORD_KEY, "text")
-    return texts.join(articles.hint("shuffle_hash"), RECORD_KEY)
+
+def by_stretch(articles: DataFrame, characters: int) -> DataFrame:
+    """Deal whole stretches out among enough tasks for so much text."""
+    tasks = task_count(articles.sparkSession, characters, _CHARACTERS_PER_TASK)
+    return route(articles, tasks, F.col("stretch") % tasks)
+
+
+@dataclass(frozen=True)
+class Texts:
+    """Adds `text` to the rows that `by_stretch` gives a task."""
+
+    records: dict[str, ds.Dataset]
+
+    @classmethod
+    def of(cls, context: StepContext) -> "Texts":
+        return cls(context.store.datasets(RECORDS, context.builds["ingest"].facts["record_builds"]))
+
+    def read(self, articles: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+        for _, batches in self.stretches(articles):
+            yield from batches
+
+    def stretches(
+        self, articles: Iterable[pa.RecordBatch]
+    ) -> Iterator[tuple[int, Iterator[pa.RecordBatch]]]:
+        if batches := list(articles):
+            order = [(column, "ascending") for column in ("stretch", "text_hash")]
+            rows = pa.Table.from_batches(batches).sort_by(order).combine_chunks().to_batches()[0]
+            stretch = rows["stretch"].to_numpy()
+            for start, stop in pairwise([*run_starts(stretch), len(rows)]):
+                yield int(stretch[start]), self._with_text(rows[start:stop])
+
+    def _with_text(self, stretch: pa.RecordBatch) -> Iterator[pa.RecordBatch]:
+        records, key = self.records[stretch["records"][0].as_py()], pc.field("text_hash")
+        for part in even_slices(stretch["characters"], _CHARACTERS_PER_READ):
+            hashes = stretch["text_hash"][part]
+            where = (key >= hashes[0]) & (key <= hashes[-1])
+            found = records.to_table(["text_hash", "text"], filter=where, use_threads=False)
+            texts = found["text"].take(pc.index_in(hashes, found["text_hash"])).combine_chunks()
+            yield from bounded_slices(stretch[part].append_column("text", texts))
+
+
+def texts_of(context: StepContext, articles: DataFrame, characters: int) -> DataFrame:
+    """The `text_hash` and `text` of rows that have `TEXT_KEY`, and about so much text."""
+    schema = pa.schema({"text_hash": pa.string(), "text": pa.string()})
+    rows = by_stretch(articles.select(*TEXT_KEY), characters)
+    return map_partitions(rows, Texts.of(context).read, schema)

@@ -2,16 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 from dpe_spark.lake.journal import Build, Journal
 from dpe_spark.lake.store import BUILD, Store, Table
 from dpe_spark.settings import Settings
 
 if TYPE_CHECKING:
+    import pyarrow as pa
     from pyspark.sql import DataFrame, SparkSession
+
+    from dpe_spark.lake.task_files import TaskFiles
+
+Result = TypeVar("Result")
 
 
 @dataclass(frozen=True)
@@ -58,3 +63,20 @@ class StepContext:
             writer = writer.options(txnAppId=build or self.build, txnVersion=version)
         self.store.before_commit()
         writer.save(self.store.address(table.name))
+
+    def write_in_tasks(
+        self, frame: DataFrame, work: Callable[[Iterator[pa.RecordBatch], TaskFiles], Result]
+    ) -> list[Result]:
+        """Run a function on each partition, and commit the files that it writes."""
+        from dpe_spark.lake.frames import collect_partitions
+        from dpe_spark.lake.task_files import TaskFiles
+
+        root, build = self.store.root, self.build
+
+        def task(batches: Iterator[pa.RecordBatch]) -> tuple[Result, TaskFiles]:
+            files = TaskFiles(root, build)
+            return work(batches, files), files
+
+        done = collect_partitions(frame, task)
+        self.store.commit(file for _, files in done for file in files.written)
+        return [result for result, _ in done]

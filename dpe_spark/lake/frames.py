@@ -1,9 +1,10 @@
 """Hand Arrow functions to Spark, and place rows on its tasks."""
 
 import math
-from collections.abc import Callable, Iterable, Iterator
+import pickle
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, TypeVar
 
 import pyarrow as pa
 from pyspark.sql import Column, DataFrame, SparkSession
@@ -11,6 +12,8 @@ from pyspark.sql import functions as F
 from pyspark.sql.pandas.types import from_arrow_schema
 
 Rows: TypeAlias = pa.RecordBatch | pa.Table
+Result = TypeVar("Result")
+Item = TypeVar("Item")
 
 
 def map_partitions(
@@ -32,6 +35,27 @@ def map_batches(
 ) -> DataFrame:
     """Run a function on each batch by itself."""
     return map_partitions(frame, lambda batches: map(function, batches), schema)
+
+
+def collect_partitions(
+    frame: DataFrame, function: Callable[[Iterator[pa.RecordBatch]], Result]
+) -> list[Result]:
+    """The small result that a function gives for each partition."""
+    schema = pa.schema({"result": pa.binary()})
+
+    def pickled(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.Table]:
+        yield pa.table([[pickle.dumps(function(batches))]], schema=schema)
+
+    return [pickle.loads(row.result) for row in map_partitions(frame, pickled, schema).collect()]
+
+
+def one_task_each(spark: SparkSession, count: int) -> DataFrame:
+    """A partition for each of so many pieces of work. In a task, `own` picks out its piece."""
+    return spark.range(0, count, 1, max(count, 1))
+
+
+def own(batches: Iterable[pa.RecordBatch], pieces: Sequence[Item]) -> list[Item]:
+    return [pieces[number] for batch in batches for number in batch["id"].to_pylist()]
 
 
 def task_count(spark: SparkSession, work: float, work_per_task: float) -> int:

@@ -1,14 +1,17 @@
 """Read and append to a lake's Delta tables, with no JVM."""
 
-from collections.abc import Callable, Sequence
+import time
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import pyarrow as pa
 import pyarrow.dataset as ds
 from deltalake import DeltaTable, WriterProperties, write_deltalake
 from deltalake.exceptions import TableNotFoundError
+from deltalake.transaction import AddAction
 
 from dpe_spark.errors import InputError
 from dpe_spark.lake.addresses import deltalake_options, open_address
@@ -27,6 +30,14 @@ class Table:
 
     name: str
     schema: pa.Schema
+
+
+class NewFile(NamedTuple):
+    """A Parquet file that is in its table's folder, and not yet in its log."""
+
+    table: Table
+    path: str
+    size: int
 
 
 class Store:
@@ -64,9 +75,21 @@ class Store:
 
     def dataset(self, table: Table, builds: str | Sequence[str]) -> ds.Dataset:
         """Some builds' rows, to scan or stream. Filters skip row groups by their statistics."""
-        filesystem, root = self.location
-        paths = [f"{root}/{path}" for path in self.files(table, builds)]
-        return ds.dataset(paths, table.schema, "parquet", filesystem)
+        return self._dataset(table, self.files(table, builds))
+
+    def datasets(self, table: Table, builds: Sequence[str]) -> dict[str, ds.Dataset]:
+        """Each of the builds by itself."""
+        files = defaultdict(list)
+        for path in self.files(table, builds):
+            files[build_of(path)].append(path)
+        return {build: self._dataset(table, paths) for build, paths in files.items()}
+
+    def bytes_by_build(self, table: Table) -> Counter[str]:
+        sizes = Counter[str]()
+        if delta := self.delta_table(table.name):
+            for file in _added(delta).select(["path", "size_bytes"]).to_pylist():
+                sizes[build_of(file["path"])] += file["size_bytes"]
+        return sizes
 
     def read(
         self,
@@ -84,6 +107,27 @@ class Store:
     def replace(self, table: Table, build: str, rows: pa.Table) -> None:
         """Commit rows in place of the whole table."""
         self._write(table, build, rows, "overwrite", max(1, len(rows)))
+
+    def commit(self, files: Iterable[NewFile]) -> None:
+        """Add files that tasks have written, in one commit for each table."""
+        actions, now = defaultdict(list), time.time_ns() // 1_000_000
+        for table, path, size in files:
+            actions[table].append(AddAction(path, size, {BUILD: build_of(path)}, now, True, "{}"))
+        for table, added in actions.items():
+            schema = table.schema.append(pa.field(BUILD, pa.string()))
+            self.before_commit()
+            delta = self.delta_table(table.name) or DeltaTable.create(
+                self.address(table.name),
+                schema,
+                partition_by=[BUILD],
+                configuration=TABLE_PROPERTIES,
+                storage_options=deltalake_options(),
+            )
+            delta.create_write_transaction(added, "append", schema, [BUILD])
+
+    def _dataset(self, table: Table, files: Sequence[str]) -> ds.Dataset:
+        filesystem, root = self.location
+        return ds.dataset([f"{root}/{path}" for path in files], table.schema, "parquet", filesystem)
 
     def _write(
         self,
@@ -107,8 +151,12 @@ class Store:
 
 
 def live_files(delta: DeltaTable) -> list[str]:
-    return sorted(pa.table(delta.get_add_actions(flatten=True))["path"].to_pylist())
+    return sorted(_added(delta)["path"].to_pylist())
 
 
 def build_of(path: str) -> str:
-    return path.partition("/")[0].removeprefix(f"{BUILD}=")
+    return path.split("/")[-2].removeprefix(f"{BUILD}=")
+
+
+def _added(delta: DeltaTable) -> pa.Table:
+    return pa.table(delta.get_add_actions(flatten=True))

@@ -1,28 +1,28 @@
 """The link step on Spark."""
 
+from collections import Counter
 from contextlib import closing
 
 import pyarrow as pa
-from pyspark.sql import DataFrame
-from pyspark.sql import functions as F
+import pyarrow.compute as pc
 
-from dpe_spark.ingest.texts import with_text
 from dpe_spark.lake.context import StepContext
 from dpe_spark.lake.frames import task_count
 from dpe_spark.lake.journal import Facts
+from dpe_spark.lake.task_files import TaskFiles
 from dpe_spark.link import appearances, people
-from dpe_spark.link.articles import TAGGED
 from dpe_spark.link.channels import ARTICLES, FINAL_OMISSIONS, KEPT_SPANS, LINKS, USES
 from dpe_spark.link.linker import READ, Linker
 from dpe_spark.link.overrides import read_overrides
-from dpe_spark.link.parcels import SparkFlow
+from dpe_spark.link.parcels import Batches, SparkFlow, unwrap
+from dpe_spark.link.readings import read_articles
 from dpe_spark.link.rules import Omission
 from dpe_spark.link.tables import MENTIONS, OMISSIONS, PEOPLE
 from dpe_spark.settings import Settings
-from dpe_spark.tag.job import tagged_articles
 
 # About 750,000 mentions and two million sentences.
 _CHARACTERS_PER_TASK = 250_000_000
+_RESULTS = (ARTICLES, KEPT_SPANS, LINKS, USES, FINAL_OMISSIONS)
 
 
 def fingerprint(settings: Settings) -> str:
@@ -35,46 +35,44 @@ def run(context: StepContext) -> Facts:
         return {"mentions": 0, "linked": 0, "people": 0}
     linker = Linker(settings, read_overrides(settings.overrides))
     characters = context.builds["ingest"].facts["characters"]
-    with closing(SparkFlow(task_count(context.spark, characters, _CHARACTERS_PER_TASK))) as flow:
-        flow.start(_tagged_texts(context), linker.read, READ)
+    # Stored readings are addressed to tasks, so their number changes only as the corpus doubles.
+    tasks = 1 << (task_count(context.spark, characters, _CHARACTERS_PER_TASK) - 1).bit_length()
+    parcels, articles_read = read_articles(context, linker, tasks)
+    with closing(SparkFlow(tasks, READ, parcels)) as flow:
         for stage in linker.stages():
             flow.run(stage)
-        for table, function, inputs in (
-            (MENTIONS, appearances.mentions, (ARTICLES, KEPT_SPANS, LINKS)),
-            (PEOPLE, people.people, (USES,)),
-            (OMISSIONS, pa.table, (FINAL_OMISSIONS,)),
-        ):
-            context.write(table, flow.finish(function, inputs, table.schema))
-    return _facts(context)
+        tallies, by_rule = zip(*context.write_in_tasks(flow.deliver(_RESULTS), _write), strict=True)
+    return {
+        "articles_read": articles_read,
+        **{fact: sum(tally[fact] for tally in tallies) for fact in tallies[0]},
+        "mentions_by_rule": dict(sorted(sum(by_rule, Counter[str]()).items())),
+    }
 
 
-def _tagged_texts(context: StepContext) -> DataFrame:
-    local = F.from_utc_timestamp("published", context.settings.timezone.key)
-    articles = tagged_articles(context).withColumn("day", F.unix_date(F.to_date(local)))
-    return with_text(context, articles).select(*TAGGED.names)
+def _write(parcels: Batches, files: TaskFiles) -> tuple[dict[str, int], Counter[str]]:
+    """Write a task's share of the tables. Gives its counts, and its mentions by rule."""
+    articles, spans, links, uses, omissions = unwrap(parcels, _RESULTS)
+    mentions, persons = appearances.mentions(articles, spans, links), people.people(uses)
+    for table, rows in ((MENTIONS, mentions), (PEOPLE, persons), (OMISSIONS, omissions)):
+        files.write(table, [rows])
 
-
-def _facts(context: StepContext) -> Facts:
-    """Counted from what was written, in one action."""
-    by_rule = context.read(MENTIONS, context.build).groupBy("rule")
-    by_reason = context.read(OMISSIONS, context.build).groupBy("reason")
-    articles = F.when(F.col("reason") == Omission.DUPLICATE.value, F.count_distinct("article_id"))
-    counts = by_rule.agg(F.count("*"), F.count("person_id")).union(
-        by_reason.agg(articles.otherwise(F.count("*")), F.sum(F.col("end") - F.col("start")))
-    )
-    rules = {rule: (count, part) for rule, count, part in sorted(counts.collect())}
-    duplicates, passages, credits = (
-        rules.pop(reason, (0, 0))
+    duplicates, repeated, credits = (
+        omissions.filter(pc.field("reason") == reason.value)
         for reason in (Omission.DUPLICATE, Omission.REPEATED, Omission.CREDIT)
     )
-    return {
-        "mentions": sum(count for count, _ in rules.values()),
-        "linked": sum(linked for _, linked in rules.values()),
-        "people": context.store.dataset(PEOPLE, context.build).count_rows(),
-        "mentions_by_rule": {rule: count for rule, (count, _) in rules.items()},
-        "duplicate_articles": duplicates[0],
-        "duplicate_characters": duplicates[1],
-        "repeated_passages": passages[0],
-        "repeated_characters": passages[1],
-        "credits": credits[0],
+    tally = {
+        "mentions": len(mentions),
+        "linked": len(mentions) - mentions["person_id"].null_count,
+        "people": len(persons),
+        "duplicate_articles": len(duplicates["article_id"].unique()),
+        "duplicate_characters": _characters(duplicates),
+        "repeated_passages": len(repeated),
+        "repeated_characters": _characters(repeated),
+        "credits": len(credits),
     }
+    rules = mentions["rule"].value_counts().to_pylist()
+    return tally, Counter({rule["values"]: rule["counts"] for rule in rules})
+
+
+def _characters(omissions: pa.Table) -> int:
+    return pc.sum(pc.subtract(omissions["end"], omissions["start"]), min_count=0).as_py()

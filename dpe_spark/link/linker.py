@@ -27,7 +27,7 @@ from dpe_spark.link.channels import (
 from dpe_spark.link.flow import Sent, Stage
 from dpe_spark.link.overrides import Overrides
 from dpe_spark.settings.link import Linking
-from dpe_spark.tag.slices import bounded_slices
+from dpe_spark.text.slices import bounded_slices
 
 READ = (ARTICLES, SPANS, CAPITALS, PASSAGES, OMITTED, ECHOES)
 """The channels that reading the texts may feed."""
@@ -45,6 +45,10 @@ class Linker:
             batch = Batch(rows)
             found = paper.read(batch) if self._by_paper else reading.read(batch)
             yield {ARTICLES: batch.notes(self.overrides.splits_of(rows)), **found}
+
+    def reading_identity(self) -> object:
+        """The settings that `read` depends on."""
+        return self.settings.rules, self.overrides.model_dump(mode="json", include={"split"})
 
     def stages(self) -> list[Stage]:
         compare = Stage(partial(repeats.compare, self.settings), (PASSAGES,), (OMITTED, ECHOES))

@@ -1,8 +1,7 @@
 """Run a flow on Spark. Rows travel as Arrow parcels, so the JVM never looks at one by itself."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import reduce
-from itertools import chain
 
 import numpy as np
 import pyarrow as pa
@@ -11,71 +10,43 @@ from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
 from dpe_spark.lake.frames import map_partitions, route
-from dpe_spark.link.flow import Channel, Sent, Stage
+from dpe_spark.link.flow import Channel, Stage, collection_paused
+from dpe_spark.link.tables import PARCEL
 
-_PARCEL = pa.schema({"channel": pa.string(), "task": pa.int32(), "rows": pa.binary()})
 Batches = Iterator[pa.RecordBatch]
 
 
 class SparkFlow:
     """Holds each stage's parcels on the executors' disks until it is closed."""
 
-    def __init__(self, tasks: int) -> None:
-        self._tasks = tasks
-        self._sent: list[tuple[Sequence[Channel], DataFrame]] = []
-
-    def start(
-        self,
-        frame: DataFrame,
-        function: Callable[[pa.RecordBatch], Iterable[Sent]],
-        outputs: Sequence[Channel],
-    ) -> None:
-        """Feed the flow with what a function makes of each batch."""
-        self._send(frame, lambda batches: chain.from_iterable(map(function, batches)), outputs)
+    def __init__(self, tasks: int, channels: Sequence[Channel], parcels: DataFrame) -> None:
+        self._tasks, self._sent = tasks, [(channels, parcels)]
 
     def run(self, stage: Stage) -> None:
-        self._send(
-            self._deliver(stage.inputs),
-            lambda parcels: [stage.function(*_unwrap(parcels, stage.inputs))],
-            stage.outputs,
-        )
+        tasks = self._tasks
 
-    def finish(
-        self, function: Callable[..., pa.Table], inputs: Sequence[Channel], schema: pa.Schema
-    ) -> DataFrame:
-        """What a function makes of each task's share of the channels, as ordinary rows."""
-        return map_partitions(
-            self._deliver(inputs), lambda parcels: [function(*_unwrap(parcels, inputs))], schema
-        )
+        def work(parcels: Batches) -> Iterator[pa.Table]:
+            with collection_paused():
+                sent = stage.function(*unwrap(parcels, stage.inputs))
+            return (wrap(channel, rows, tasks) for channel, rows in sent.items())
+
+        parcels = map_partitions(self.deliver(stage.inputs), work, PARCEL)
+        self._sent.append((stage.outputs, parcels.persist(StorageLevel.DISK_ONLY)))
+        # Made now, or two later stages that start together would each make them.
+        parcels.write.format("noop").mode("append").save()
+
+    def deliver(self, channels: Sequence[Channel]) -> DataFrame:
+        """The parcels sent on some channels so far, each in its own task's partition."""
+        sources = [parcels for outputs, parcels in self._sent if set(outputs) & set(channels)]
+        wanted = F.col("channel").isin([channel.name for channel in channels])
+        return route(reduce(DataFrame.union, sources).where(wanted), self._tasks, F.col("task"))
 
     def close(self) -> None:
         for _, parcels in reversed(self._sent):
             parcels.unpersist()
 
-    def _send(
-        self,
-        frame: DataFrame,
-        work: Callable[[Batches], Iterable[Sent]],
-        outputs: Sequence[Channel],
-    ) -> None:
-        tasks = self._tasks
 
-        def wrapped(batches: Batches) -> Iterator[pa.Table]:
-            for sent in work(batches):
-                yield from (_wrap(channel, rows, tasks) for channel, rows in sent.items())
-
-        parcels = map_partitions(frame, wrapped, _PARCEL).persist(StorageLevel.DISK_ONLY)
-        self._sent.append((outputs, parcels))
-        # Made now, or two later stages that start together would each make them.
-        parcels.write.format("noop").mode("append").save()
-
-    def _deliver(self, channels: Sequence[Channel]) -> DataFrame:
-        sources = [parcels for outputs, parcels in self._sent if set(outputs) & set(channels)]
-        wanted = F.col("channel").isin([channel.name for channel in channels])
-        return route(reduce(DataFrame.union, sources).where(wanted), self._tasks, F.col("task"))
-
-
-def _wrap(channel: Channel, rows: pa.Table, tasks: int) -> pa.Table:
+def wrap(channel: Channel, rows: pa.Table, tasks: int) -> pa.Table:
     rows = channel.conform(rows)
     task = (rows[channel.key].to_numpy() % np.uint64(tasks)).astype(np.uint16)
     order = np.argsort(task, kind="stable")
@@ -86,10 +57,10 @@ def _wrap(channel: Channel, rows: pa.Table, tasks: int) -> pa.Table:
         for number in range(tasks)
         for batch in rows[bounds[number] : bounds[number + 1]].to_batches(1 << 16)
     ]
-    return pa.Table.from_pylist(parcels, _PARCEL)
+    return pa.Table.from_pylist(parcels, PARCEL)
 
 
-def _unwrap(parcels: Batches, channels: Sequence[Channel]) -> list[pa.Table]:
+def unwrap(parcels: Batches, channels: Sequence[Channel]) -> list[pa.Table]:
     schemas = {channel.name: channel.schema for channel in channels}
     parts: dict[str, list[pa.Table]] = {name: [] for name in schemas}
     for batch in parcels:

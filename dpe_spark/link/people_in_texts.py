@@ -15,7 +15,7 @@ from dpe_spark.link.flow import run_here
 from dpe_spark.link.linker import Linker
 from dpe_spark.link.tables import MENTIONS, OMISSIONS
 from dpe_spark.tag.fast import find_names
-from dpe_spark.tag.slices import bounded_slices
+from dpe_spark.text.slices import bounded_slices
 from dpe_spark.text.tokens import tokenise
 
 

@@ -44,3 +44,11 @@ OMISSIONS = Table(
         {"article_id": pa.string(), "start": pa.int32(), "end": pa.int32(), "reason": pa.string()}
     ),
 )
+
+# Some rows of a channel, as an Arrow batch, on their way to one task of a later stage.
+PARCEL = pa.schema({"channel": pa.string(), "task": pa.int32(), "rows": pa.binary()})
+
+# What reading one stretch of texts sent. Its `build` is a digest of the articles and of how they
+# were read, and READINGS_USED lists the ones that a link build drew on. No query needs either.
+READINGS = Table("readings", PARCEL)
+READINGS_USED = Table("readings_used", pa.schema({"key": pa.string()}))

@@ -7,8 +7,8 @@ import pyarrow as pa
 from dpe_spark.settings.tag import Tagging
 from dpe_spark.tag.fast import find_names
 from dpe_spark.tag.fast.tagger import read_weights
-from dpe_spark.tag.slices import bounded_slices
 from dpe_spark.tag.tables import TAGS
+from dpe_spark.text.slices import bounded_slices
 from dpe_spark.text.tokens import tokenise
 
 _NAMES = pa.schema([TAGS.schema.field("starts"), TAGS.schema.field("ends")])

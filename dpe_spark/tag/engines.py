@@ -19,8 +19,8 @@ from dpe_spark.tag.fast.tagger import load_tagger, read_weights
 from dpe_spark.tag.model_files import model_identity
 from dpe_spark.tag.names import BEGINS, CONTINUES, name_spans
 from dpe_spark.tag.passages import PASSAGES, cut_passages, passage_rows
-from dpe_spark.tag.slices import bounded_slices
 from dpe_spark.tag.tables import TAGS
+from dpe_spark.text.slices import bounded_slices
 from dpe_spark.text.tokens import TOKENISER_VERSION, Tokens, tokenise
 
 _OnTokens = Callable[[pa.RecordBatch, Tokens], pa.RecordBatch]

@@ -7,7 +7,7 @@ from itertools import pairwise
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
-from dpe_spark.ingest.texts import RECORD_KEY, current_articles, with_text
+from dpe_spark.ingest.texts import TEXT_KEY, current_articles, hash_prefix, texts_of
 from dpe_spark.lake.context import StepContext
 from dpe_spark.lake.journal import Facts
 from dpe_spark.settings import Settings
@@ -32,28 +32,27 @@ def tag_articles(context: StepContext, articles: DataFrame, tagging: Tagging) ->
     # Articles with the same text share one row, so any one of their records will do.
     pending = (
         articles.join(context.read(TAGS, tagger), "text_hash", "left_anti")
-        .select(*RECORD_KEY, "characters")
+        .select(*TEXT_KEY)
         .dropDuplicates(["text_hash"])
     )
-    prefix = F.conv(F.substring("text_hash", 1, 8), 16, 10).cast("long")
+    prefix = hash_prefix()
     totals = pending.agg(F.count("*"), F.sum("characters"), F.min(prefix), F.max(prefix))
     texts, characters, lowest, highest = totals.collect()[0]
     cores = context.spark.sparkContext.defaultParallelism
     commits = math.ceil((characters or 0) / (engine.characters_per_commit * cores))
     log.info(f"Tagging {texts:,} new texts with {tagging.engine}")
 
-    # Texts are stored in order of hash, so each commit reads only its own stretch of them.
+    # Texts are stored in order of hash, so each commit reads only its own range of them.
     bounds = [f"{lowest + (highest - lowest) * n // commits:08x}" for n in range(commits)]
     for done, (low, high) in enumerate(pairwise([*bounds, "g"]), 1):
-        stretch = (F.col("text_hash") >= low) & (F.col("text_hash") < high)
-        share = with_text(context, pending.where(stretch), stretch).select("text_hash", "text")
+        in_range = (F.col("text_hash") >= low) & (F.col("text_hash") < high)
+        share = texts_of(context, pending.where(in_range), characters // commits)
         context.write(TAGS, engine.tag(share, tagging), tagger)
         if commits > 1:
             log.info(f"Tagged and saved {done / commits:.0%}")
     return {"tagger": tagger, "texts_tagged": texts, "characters_tagged": characters or 0}
 
 
-def tagged_articles(context: StepContext) -> DataFrame:
-    """The current articles, with the `starts` and `ends` of their names."""
-    tags = context.read(TAGS, context.builds["tag"].facts["tagger"])
-    return current_articles(context).join(tags, "text_hash")
+def with_tags(context: StepContext, articles: DataFrame) -> DataFrame:
+    """Add the `starts` and `ends` of the articles' names."""
+    return articles.join(context.read(TAGS, context.builds["tag"].facts["tagger"]), "text_hash")

@@ -6,12 +6,19 @@ import pyarrow as pa
 import pytest
 
 import dpe_spark
-from dpe_spark.count.job import ppmi_matrices
-from dpe_spark.count.tables import UNKNOWN
+from dpe_spark.count.job import store_ppmi
+from dpe_spark.count.spans import read_spans
+from dpe_spark.count.tables import PPMI, STREAMS, UNKNOWN
 from dpe_spark.count.terms import article_terms
 from dpe_spark.count.thresholds import default_min_count, thin_periods
 from dpe_spark.count.weighting import weighting_for
 from dpe_spark.errors import NotFoundError
+from dpe_spark.lake.context import StepContext
+from dpe_spark.lake.journal import Journal
+from dpe_spark.lake.store import Store
+from dpe_spark.link.people import person_id
+from dpe_spark.link.tables import MENTIONS, OMISSIONS
+from dpe_spark.settings import Settings
 from dpe_spark.settings.choices import read_choices
 from dpe_spark.settings.count import Counting
 from tests.count import reference
@@ -58,16 +65,19 @@ def test_the_whole_step_equals_a_double_loop(spark, tmp_path):
         lake.ppmi("1990-Q1")
 
 
-@pytest.mark.parametrize(("partitions", "claimed_tokens"), [(1, [1, 1]), (7, [1e8, 1])])
-def test_any_partitioning_and_sharding_gives_the_same_matrix(spark, partitions, claimed_tokens):
-    counting, people = Counting(shift=7), 9
+@pytest.mark.parametrize(("files", "claimed_tokens"), [(1, [1, 1]), (7, [1e8, 1])])
+def test_any_files_and_sharding_give_the_same_matrix(spark, tmp_path, files, claimed_tokens):
+    counting, people, store = Counting(shift=7), 9, Store(tmp_path)
     chance = np.random.default_rng(0)
     articles = [(n % 2, chance.integers(UNKNOWN, 40, n, dtype=np.int32)) for n in range(40)]
-    rows = [(period, bytearray(ids.tobytes())) for period, ids in articles]
-    streams = spark.createDataFrame(rows, "period int, terms binary").repartition(partitions)
-    found = ppmi_matrices(
-        streams, claimed_tokens, 40, weighting_for(counting, 40, people)
-    ).collect()
+    rows = [{"period": period, "terms": ids.tobytes()} for period, ids in articles]
+    for file in range(files):
+        store.append(STREAMS, "b", pa.Table.from_pylist(rows[file::files], STREAMS.schema))
+    context = StepContext(store, Journal(store), Settings(), {}, "b", "b")
+    weighting = weighting_for(counting, 40, people)
+    store_ppmi(context, store.dataset(STREAMS, "b"), claimed_tokens, 40, weighting)
+    # Read by Delta on Spark, which must understand what the tasks wrote.
+    found = spark.read.format("delta").load(store.address(PPMI.name)).collect()
 
     for period in (0, 1):
         own = [[None if i == UNKNOWN else i for i in ids] for p, ids in articles if p == period]
@@ -84,16 +94,23 @@ def test_any_partitioning_and_sharding_gives_the_same_matrix(spark, partitions, 
         assert matrix == pytest.approx(reference.smoothed_ppmi(own, counting, people), abs=1e-6)
 
 
-def test_a_mention_is_one_term_and_an_omitted_token_keeps_its_place():
-    spans = [
-        {"start": 2, "end": 11, "person_id": "iq"},
-        {"start": 16, "end": 23, "person_id": None},
+def test_a_mention_is_one_term_and_an_omitted_token_keeps_its_place(tmp_path):
+    store, quill = Store(tmp_path), person_id("ivo quill")
+    for table, span in [
+        (MENTIONS, {"start": 2, "end": 11, "person_id": quill}),
+        (MENTIONS, {"start": 12, "end": 15, "person_id": None}),
+        (OMISSIONS, {"start": 16, "end": 23}),
+    ]:
+        store.append(table, "b", pa.Table.from_pylist([span | {"article_id": "a"}], table.schema))
+    files = [
+        f for table in (MENTIONS, OMISSIONS) for f in store.dataset(table, "b").get_fragments()
     ]
+    spans = [value for file in files for value in read_spans(file)["spans"].to_pylist()]
     terms = article_terms(
         pa.record_batch({"text": ["😀 Ivo Quill Won Sign up ."], "spans": [spans]})
     )
     keys = [None if i == UNKNOWN else terms.keys[i].as_py() for i in terms.ids]
-    assert keys == ["😀", " iq", "won", None, None, "."]
+    assert keys == ["😀", f" {quill}", "won", None, None, "."]
 
 
 def test_the_default_minimum_count_follows_the_corpus():

@@ -57,6 +57,7 @@ def test_tables_equal_those_of_one_process(lake):
 
 def test_facts_say_what_was_linked_and_left_out(lake):
     assert first_link(lake).facts == {
+        "articles_read": len(ARTICLES),
         "mentions": 640,
         "linked": 639,
         "people": 6,

@@ -16,8 +16,8 @@ from dpe_spark.tag.direct import tag_texts
 from dpe_spark.tag.engines import tagger_fingerprint
 from dpe_spark.tag.fast.tagger import Verdicts, load_tagger, read_weights
 from dpe_spark.tag.names import name_spans, span_labels
-from dpe_spark.tag.slices import bounded_slices
 from dpe_spark.tag.tables import TAGS
+from dpe_spark.text.slices import bounded_slices
 from dpe_spark.text.tokens import tokenise
 from tests.lakes import write_dump
 from tests.tag.marking import mark

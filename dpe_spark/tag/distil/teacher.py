@@ -7,7 +7,7 @@ from pyspark.sql import functions as F
 from safetensors import safe_open
 
 from dpe_spark.errors import InputError
-from dpe_spark.ingest.texts import RECORD_KEY, current_articles, with_text
+from dpe_spark.ingest.texts import TEXT_KEY, current_articles, texts_of
 from dpe_spark.lake.context import StepContext
 from dpe_spark.settings.tag import Tagging
 from dpe_spark.tag.distil.training import WordPieces
@@ -42,7 +42,7 @@ def tagged_sample(context: StepContext, teacher: Tagging, characters: int) -> pa
     tagger = tagger_fingerprint(teacher)
     sample = _sample(context, context.read(TAGS, tagger), characters).cache()
     tag_articles(context, sample, teacher)
-    texts = with_text(context, sample).select("text_hash", "text")
+    texts = texts_of(context, sample, characters)
     rows = texts.join(context.read(TAGS, tagger), "text_hash").collect()
     sample.unpersist()
     schema = TAGS.schema.append(pa.field("text", pa.large_string()))
@@ -51,7 +51,7 @@ def tagged_sample(context: StepContext, teacher: Tagging, characters: int) -> pa
 
 def _sample(context: StepContext, tags: DataFrame, characters: int) -> DataFrame:
     """Texts that are tagged already come first. The order of hashes is as good as a random one."""
-    texts = current_articles(context).select(*RECORD_KEY, "characters")
+    texts = current_articles(context).select(*TEXT_KEY)
     texts = texts.dropDuplicates(["text_hash"]).join(
         tags.select("text_hash", F.lit(True).alias("is_tagged")), "text_hash", "left"
     )
@@ -60,4 +60,4 @@ def _sample(context: StepContext, tags: DataFrame, characters: int) -> DataFrame
     )
     before = F.sum("characters").over(so_far) - F.col("characters")
     chosen = texts.withColumn("before", before).where(F.col("before") < characters)
-    return chosen.select(*RECORD_KEY, "characters")
+    return chosen.select(*TEXT_KEY)
