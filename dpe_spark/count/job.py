@@ -31,8 +31,8 @@ from dpe_spark.runs import run_starts
 
 log = logging.getLogger(__name__)
 
-# A shard holds about this many tokens' worth of cells, a few hundred megabytes.
-_TOKENS_PER_SHARD = 24_000_000
+# Every shard reads its whole period, so fewer are quicker. This many tokens need about a gigabyte.
+_TOKENS_PER_SHARD = 95_000_000
 
 
 def run(context: StepContext) -> Facts:
@@ -98,7 +98,9 @@ def store_ppmi(
         for shard in own(task, shards):
             where = pc.field("period") == shard.period
             articles = streams.to_batches(["terms"], filter=where, use_threads=False)
-            files.write(PPMI, ppmi_rows(articles, shard, terms, weighting), compression="none")
+            if rows := list(ppmi_rows(articles, shard, terms, weighting)):
+                # Compressing would save only a third, and be paid for again by train.
+                files.write(PPMI, [pa.Table.from_batches(rows)], compression="none", row_group=2048)
 
     context.write_in_tasks(one_task_each(context.spark, len(shards)), count)
 
