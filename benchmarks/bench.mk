@@ -47,6 +47,8 @@ bench-scale: $(PEER) bench-lake
 	rm -rf $(WORK)/grown $(WORK)/grown-lake
 	$(call benchmark,grow $(WORK)/lake $(WORK)/grown --share $(SHARE))
 	$(call benchmark,scale $(WORK)/grown $(WORK)/grown-lake --spacy $(PEER))
+	$(call benchmark,queries $(WORK)/grown-lake --gensim $(PEER))
+	$(call benchmark,executors $(WORK)/grown-lake)
 
 bench-lake: install
 	$(BIN)/dpe run "$(CORPUS)" --lake $(WORK)/lake

@@ -1,6 +1,6 @@
 """Grow a real corpus into a synthetic one of any size, with a gzipped file for each month.
 
-    python -m benchmarks.grow LAKE FOLDER [--share 0.1]
+    python -m benchmarks.grow LAKE FOLDER [--share 0.1] [--crowded]
 
 The full size is the paper's. Plain copies would be set aside as repeats, and would add no names
 and no matrix cells. So each month has its own stand-ins for the rarer capitalised words, and a
@@ -24,8 +24,8 @@ import dpe_spark
 from dpe_spark.ingest.tables import RECORDS
 from dpe_spark.text.tokens import tokenise
 
-# A mention counts as one token, so the text needs a few more than the paper's 1.65 billion.
-ARTICLES, TOKENS, YEARS = 2_021_947, 1.68e9, 20
+# A mention counts as one token and a month is held back, so a few more than the paper's 1.65e9.
+ARTICLES, TOKENS, YEARS = 2_021_947, 1.69e9, 20
 KEPT_WORDS, KEPT_NAMES, SWAPPED_SHARE = 150, 8000, 0.4
 
 
@@ -81,16 +81,19 @@ def odds_for_mean(lengths, mean):
     return odds(brentq(lambda power: odds(power) @ lengths - mean, -20, 20))
 
 
-def grow(lake, folder, share, seed):
+def grow(lake, folder, share, crowded, seed):
     model = dpe_spark.open_lake(lake).model
     real = model.store.read(RECORDS, model.latest_ingest.facts["record_builds"])
     real = real.filter(pc.field("reason").is_null()).sort_by("text_hash").combine_chunks()
     grower = Grower(real["text"].chunk(0), real["section"])
     folder.mkdir(parents=True, exist_ok=True)
+    weights = np.ones(12 * YEARS)
+    weights[:12] = YEARS - 1 if crowded else 1
+    counts = np.round(share * ARTICLES * weights / weights.sum()).astype(int)
 
     def write(number):
         month = f"{2000 + number // 12}-{number % 12 + 1:02}"
-        count, chance = round(share * ARTICLES / 12 / YEARS), np.random.default_rng([seed, number])
+        count, chance = counts[number], np.random.default_rng([seed, number])
         with xopen(folder / f"synthetic-{month}.jsonl.gz", "wb", threads=0) as file:
             for n, (text, section) in enumerate(grower.articles(count, chance)):
                 row = {"id": f"{month}/{n}", "date": f"{month}-{n % 28 + 1:02}"}
@@ -105,5 +108,6 @@ if __name__ == "__main__":
     parser.add_argument("lake", help="holds the real corpus, ingested")
     parser.add_argument("folder", type=Path)
     parser.add_argument("--share", type=float, default=1, help="of the paper's size")
+    parser.add_argument("--crowded", action="store_true", help="give one year half the articles")
     parser.add_argument("--seed", type=int, default=0)
     grow(**vars(parser.parse_args()))

@@ -44,6 +44,8 @@ _REQUIRED = {
 # The user's own Spark settings win over these.
 _TUNED = {
     "spark.app.name": "dpe-spark",
+    # A finished step's shuffle files go only when the driver collects its garbage.
+    "spark.cleaner.periodicGC.interval": "2min",
     "spark.databricks.delta.snapshotPartitions": "1",
     "spark.databricks.delta.stats.collect": "false",
     "spark.databricks.delta.writeChecksumFile.enabled": "false",
