@@ -10,7 +10,8 @@ from dpe_spark.train.blocks import Blocks
 from dpe_spark.train.product import Floats, multiply, padded_zeros
 from dpe_spark.train.solver import gram_of
 
-_POWER_ITERATIONS = 3
+# A sample takes every fourth period, or more of them where that would leave it too few.
+_SAMPLE_STEP, _FEWEST_SAMPLED = 4, 4
 # Iteration finds negative eigenvalues too, which are then dropped.
 _COLUMNS_PER_EIGENPAIR = 1.66
 # Below this share of the largest, an eigenvalue of a float32 Gram matrix is rounding error.
@@ -51,13 +52,16 @@ def top_eigenpairs(
 ) -> tuple[Floats, Floats]:
     """Up to `count` of the mean matrix's largest positive eigenpairs, by subspace iteration.
 
-    The mean itself is never built: it has several times the cells of any one period.
+    The mean itself is never built: it has several times the cells of any one period. Only the pass
+    that settles the subspace needs every period. The first starts from noise, and the last only
+    sorts the directions that were found.
     """
+    sample = matrices[:: np.clip(len(matrices) // _FEWEST_SAMPLED, 1, _SAMPLE_STEP)]
     image = padded_zeros(matrices[0].shape[0], int(count * _COLUMNS_PER_EIGENPAIR))
     random.standard_normal(dtype=np.float32, out=image)
-    for _ in range(_POWER_ITERATIONS):
+    for some in (sample, matrices, sample):
         basis = _orthonormal(image, blocks)
-        image = _mean_times(matrices, basis, blocks)
+        image = _mean_times(some, basis, blocks)
     eigenvalues, mixtures = np.linalg.eigh((basis.T @ image).astype(np.float64))
     top = np.flatnonzero(eigenvalues > np.sqrt(_NOISE) * np.abs(eigenvalues).max())[::-1][:count]
     return eigenvalues[top].astype(np.float32), basis @ mixtures[:, top].astype(np.float32)
