@@ -6,20 +6,22 @@ import pyarrow.compute as pc
 
 from dpe_spark.lake.packing import pack, unpack
 from dpe_spark.lake.store import Store
+from dpe_spark.lake.task_files import TaskFiles
 from dpe_spark.train.product import Floats, padded_zeros
 from dpe_spark.train.tables import CHECKPOINTS
 
 
 def save_checkpoint(store: Store, key: str, factors: Floats, objectives: list[float]) -> None:
-    periods = len(factors)
-    packed = [pack(period.ravel(), np.array([0, period.size])) for period in factors]
-    rows = {
-        "epoch": [len(objectives)] * periods,
-        "objectives": [objectives] * periods,
-        "period": range(periods),
-        "factors": pa.chunked_array(packed),
-    }
-    store.append(CHECKPOINTS, key, pa.table(rows), row_group=1)
+    files = TaskFiles(store.root, key)
+    for period, sides in enumerate(factors):
+        row = {
+            "epoch": [len(objectives)],
+            "objectives": [objectives],
+            "period": [period],
+            "factors": pack(sides.ravel(), np.array([0, sides.size])),
+        }
+        files.write(CHECKPOINTS, [pa.table(row)], compression="none")
+    store.commit(files.written)
 
 
 def last_checkpoint(

@@ -1,30 +1,33 @@
 """The train step: from the lake's PPMI matrices to its vectors. It needs no Spark."""
 
 import logging
-import tempfile
 import time
-from typing import Any
+from collections.abc import Iterator
 
 import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
-from scipy.sparse import csr_matrix
 
 from dpe_spark.count.matrices import read_ppmi
 from dpe_spark.count.tables import VOCABULARY
 from dpe_spark.lake.context import StepContext
 from dpe_spark.lake.journal import Facts
 from dpe_spark.lake.packing import pack
+from dpe_spark.lake.task_files import TaskFiles
 from dpe_spark.train.blocks import on_all_cores
 from dpe_spark.train.checkpoints import last_checkpoint, save_checkpoint
 from dpe_spark.train.facing import rotation_towards
 from dpe_spark.train.product import Floats
 from dpe_spark.train.scale import weigh_people, weights_for
 from dpe_spark.train.solver import Solver
+from dpe_spark.train.spill import spilled
 from dpe_spark.train.starts import starting_factors
 from dpe_spark.train.tables import VECTORS
 
 log = logging.getLogger(__name__)
+
+# A query for one term, or for people alone, reads whole row groups.
+_ROW_GROUP = 1024
 
 
 def run(context: StepContext) -> Facts:
@@ -32,13 +35,13 @@ def run(context: StepContext) -> Facts:
     vocabulary = store.read(VOCABULARY, count.id).sort_by("term_id")
     used = np.stack(vocabulary["uses"].to_numpy()).T > 0
     (periods, terms), people = used.shape, count.facts["people"]
-    matrices = [
-        _on_disk(weigh_people(read_ppmi(store, count, period), people, settings.people_share))
+    weighed = (
+        weigh_people(read_ppmi(store, count, period), people, settings.people_share)
         for period in range(periods)
-    ]
-    weights, numbers = weights_for(settings, matrices), count.facts["period_numbers"]
+    )
 
-    with on_all_cores() as blocks:
+    with spilled(weighed) as matrices, on_all_cores() as blocks:
+        weights, numbers = weights_for(settings, matrices), count.facts["period_numbers"]
         if saved := last_checkpoint(store, context.key, periods, terms, settings.rank):
             log.info("train: resuming after epoch %d", len(saved[1]))
         factors, objectives = saved or (starting_factors(matrices, people, settings, blocks), [])
@@ -47,8 +50,10 @@ def run(context: StepContext) -> Facts:
     factors = factors[..., : settings.rank]
     earlier = context.journal.last_run(model=context.settings.name, step="train")
     rotation = rotation_towards(store, earlier, vocabulary, factors, used) if earlier else None
+    files = TaskFiles(store.root, context.build)
     for period, sides in enumerate(factors):
-        store.append(VECTORS, context.build, _vectors(period, sides, used[period], rotation))
+        files.write(VECTORS, _vectors(period, sides, used[period], rotation), compression="none")
+    store.commit(files.written)
     return {
         "rank": settings.rank,
         "lambda": weights.lambda_,
@@ -79,27 +84,13 @@ def _has_settled(objectives: list[float], tolerance: float) -> bool:
     return objectives[-2] - objectives[-1] <= tolerance * objectives[-2]
 
 
-def _on_disk(matrix: csr_matrix) -> csr_matrix:
-    """The system pages the cells in and out as memory allows."""
-    if matrix.nnz:
-        matrix.data, matrix.indices = _mapped(matrix.data), _mapped(matrix.indices)
-    return matrix
-
-
-def _mapped(array: NDArray[Any]) -> NDArray[Any]:
-    # The file has no name, so even a killed run leaves nothing behind.
-    with tempfile.TemporaryFile() as file:
-        file.write(array.data)
-        file.flush()
-        return np.asarray(np.memmap(file, array.dtype, "r"))
-
-
 def _vectors(
     period: int, sides: Floats, used: NDArray[np.bool_], rotation: Floats | None
-) -> pa.Table:
-    terms, rank = np.flatnonzero(used), sides.shape[-1]
-    halves = sides.transpose(1, 0, 2)[terms].reshape(-1, rank)
-    if rotation is not None:
-        halves = halves @ rotation
-    vectors = pack(halves.ravel(), np.arange(len(terms) + 1) * 2 * rank)
-    return pa.table({"period": np.full(len(terms), period), "term_id": terms, "vector": vectors})
+) -> Iterator[pa.Table]:
+    every_term, rank = np.flatnonzero(used), sides.shape[-1]
+    for terms in np.split(every_term, range(_ROW_GROUP, len(every_term), _ROW_GROUP)):
+        halves = sides.transpose(1, 0, 2)[terms].reshape(-1, rank)
+        if rotation is not None:
+            halves = halves @ rotation
+        vectors = pack(halves.ravel(), np.arange(len(terms) + 1) * 2 * rank)
+        yield pa.table({"period": np.full(len(terms), period), "term_id": terms, "vector": vectors})

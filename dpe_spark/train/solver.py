@@ -45,6 +45,7 @@ class Solver:
 
     def step(self, period: int, side: int) -> float:
         """Solve for one side with all else held. Gives the sum of Y * UV' afterwards."""
+        matrix = self.matrices[period]
         solved, held = self.factors[period, side], self.factors[period, 1 - side]
         neighbours = [
             (self._ties[min(period, other)], self.factors[other, side])
@@ -57,7 +58,7 @@ class Solver:
         inverse = (basis / (eigenvalues.clip(0) + diagonal) @ basis.T).astype(np.float32)
 
         def solve(rows: slice) -> tuple[Floats, float]:
-            product = multiply(self.matrices[period], rows, held)
+            product = multiply(matrix, rows, held)
             target = product + np.float32(self.weights.gamma) * held[rows]
             for tau, neighbour in neighbours:
                 target += np.float32(tau) * neighbour[rows]

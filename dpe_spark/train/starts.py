@@ -1,6 +1,7 @@
 """The factors that training starts from."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 from scipy.sparse import csr_matrix
@@ -36,14 +37,14 @@ def starting_factors(
         eigenvectors / roots,
     )
 
-    def fill(rows: slice) -> None:
-        factors[:, :, rows] = shared[rows]
+    def fill(sides: Floats, matrix: csr_matrix, rows: slice) -> None:
+        sides[:, rows] = shared[rows]
         # People start from each period's own row: their mean would blend the jobs they have held.
         if (own := slice(rows.start, min(rows.stop, people))).start < people:
-            for sides, matrix in zip(factors, matrices, strict=True):
-                sides[:, own] = multiply(matrix, own, projection)
+            sides[:, own] = multiply(matrix, own, projection)
 
-    blocks.run(fill, terms)
+    for sides, matrix in zip(factors, matrices, strict=True):
+        blocks.run(partial(fill, sides, matrix), terms)
     return factors
 
 
@@ -70,12 +71,12 @@ def top_eigenpairs(
 def _mean_times(matrices: Sequence[csr_matrix], dense: Floats, blocks: Blocks) -> Floats:
     image = padded_zeros(*dense.shape)
 
-    def fill(rows: slice) -> None:
-        for matrix in matrices:
-            image[rows] += multiply(matrix, rows, dense)
-        image[rows] /= len(matrices)
+    def add(matrix: csr_matrix, rows: slice) -> None:
+        image[rows] += multiply(matrix, rows, dense)
 
-    blocks.run(fill, len(dense))
+    for matrix in matrices:
+        blocks.run(partial(add, matrix), len(dense))
+    image /= len(matrices)
     return image
 
 

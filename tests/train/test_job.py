@@ -14,7 +14,7 @@ from dpe_spark.lake.journal import Build, Journal, Run
 from dpe_spark.lake.packing import pack, unpack
 from dpe_spark.lake.store import Store
 from dpe_spark.settings.choices import read_choices, settings_from
-from dpe_spark.train import job
+from dpe_spark.train import facing, job
 from dpe_spark.train.solver import Solver
 from dpe_spark.train.tables import CHECKPOINTS, VECTORS
 from tests.lakes import CONF
@@ -110,6 +110,15 @@ def test_a_model_is_turned_to_face_its_last_one_whatever_the_order_of_terms(tmp_
     assert distance(turned) < 0.1 < 1 < distance(unturned)
     turned, unturned = turned.reshape(-1, 10), unturned.reshape(-1, 10)
     np.testing.assert_allclose(turned @ turned.T, unturned @ unturned.T, atol=1e-3)
+
+
+def test_the_commonest_words_are_enough_to_face_the_last_model(tmp_path, monkeypatch):
+    monkeypatch.setattr(facing, "_WORDS", 26)
+    monkeypatch.setattr(job, "_ROW_GROUP", 7)
+    store, settled = Store(tmp_path), {"epochs": 60, "start": "random", "tau": 5, "gamma": 20}
+    _, first = train(store, counted(store), **settled)
+    _, turned = train(store, counted(store), seed=1, **settled)
+    assert np.linalg.norm(turned - first) < 0.1 * np.linalg.norm(first)
 
 
 @pytest.mark.parametrize(("words", "rank"), [(WORDS, 6), ([w.upper() for w in WORDS], 5)])

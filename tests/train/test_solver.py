@@ -10,6 +10,7 @@ from dpe_spark.train.blocks import on_all_cores
 from dpe_spark.train.product import multiply, padded_zeros
 from dpe_spark.train.scale import weigh_people, weights_for
 from dpe_spark.train.solver import Solver, U, V, Weights
+from dpe_spark.train.spill import spilled
 from dpe_spark.train.starts import starting_factors, top_eigenpairs
 from tests.train import dense
 
@@ -82,6 +83,23 @@ def test_the_spectral_start_finds_the_means_positive_eigenpairs(blocks):
     eigenvalues, eigenvectors = top_eigenpairs(matrices, 3, random, blocks)
     assert eigenvalues == pytest.approx([90, 30], rel=1e-3)
     assert abs(eigenvectors.T @ basis) == pytest.approx(np.eye(3)[[0, 2]], abs=1e-3)
+
+
+def test_a_sample_of_many_periods_finds_what_they_share(blocks):
+    basis = np.linalg.qr(default_rng(0).standard_normal((80, 2)))[0]
+    periods = [basis * [90, 30 + n % 4] @ basis.T for n in range(16)]
+    matrices = [csr_matrix(period, dtype=np.float32) for period in periods]
+    eigenvalues, eigenvectors = top_eigenpairs(matrices, 2, default_rng(1), blocks)
+    assert eigenvalues == pytest.approx([90, 31.5], rel=0.05)
+    assert abs(eigenvectors.T @ basis) == pytest.approx(np.eye(2), abs=1e-3)
+
+
+def test_spilled_matrices_come_back_as_they_were_with_no_copy():
+    matrices = [csr_matrix((7, 7), dtype=np.float32), *dense.random_matrices(2, 7, density=0.5)]
+    with spilled(matrices) as kept:
+        assert [y.toarray().tolist() for y in kept] == [y.toarray().tolist() for y in matrices]
+        assert np.array_equal(kept[::2][1].toarray(), matrices[2].toarray())
+        assert not kept[1].data.flags.writeable
 
 
 def test_people_start_from_their_own_period_and_words_from_the_mean(blocks):
