@@ -7,6 +7,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from dpe_spark.runs import run_starts
+
 _MOST_BYTES = 12 << 20
 
 
@@ -20,5 +22,5 @@ def even_slices(sizes: pa.Array | pa.ChunkedArray, most: int) -> Iterator[slice]
     ends = np.cumsum(sizes, dtype=np.int64)
     total = int(ends[-1:].sum())
     slice_of = (ends - np.asarray(sizes)) * (total // most + 1) // (total + 1)
-    for start, stop in pairwise([*np.flatnonzero(np.diff(slice_of, prepend=-1)), len(sizes)]):
+    for start, stop in pairwise([*run_starts(slice_of), len(sizes)]):
         yield slice(start, stop)

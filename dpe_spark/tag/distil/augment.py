@@ -8,6 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from dpe_spark.runs import run_starts
 from dpe_spark.tag.fast.lexicon import NEVER_A_NAME, Lexicon
 from dpe_spark.tag.names import CONTINUES, OUTSIDE
 from dpe_spark.text.sentences import sentence_starts
@@ -72,7 +73,7 @@ class Examples:
         gaps[bounds[:-1]] = LINE_BREAK
         order = self._random.permutation(len(bounds) - 1)
         batch_of = np.cumsum(np.diff(bounds)[order]) // _TOKENS_PER_BATCH
-        for chosen in np.split(order, np.flatnonzero(np.diff(batch_of)) + 1):
+        for chosen in np.split(order, run_starts(batch_of)[1:]):
             sizes = bounds[chosen + 1] - bounds[chosen]
             offsets = np.append(0, np.cumsum(sizes))
             taken = np.repeat(bounds[chosen] - offsets[:-1], sizes) + np.arange(offsets[-1])

@@ -6,6 +6,7 @@ import numba
 import numpy as np
 from numpy.typing import NDArray
 
+from dpe_spark.runs import run_starts
 from dpe_spark.tag.fast.lexicon import (
     ABSENT,
     CAPITALISED,
@@ -92,7 +93,7 @@ def _runs(tokens: NDArray[np.int64], kinds: NDArray[np.uint8], gaps: NDArray[np.
 
 def _neighbours(runs: Index, texts: Index) -> Index:
     own = np.arange(len(runs), dtype=np.int32)
-    bounds = np.append(np.flatnonzero(np.diff(runs, prepend=-1)), len(runs)).astype(np.int32)
+    bounds = np.append(run_starts(runs), len(runs)).astype(np.int32)
     others = np.stack([own - 1, own + 1, bounds[runs] - 1, bounds[runs + 1]], axis=1)
     # The step past either end lands on the appended value, which matches no candidate.
     in_run = np.append(runs, ABSENT)[others[:, :2]] == runs[:, None]
