@@ -123,7 +123,7 @@ class Store:
                 configuration=TABLE_PROPERTIES,
                 storage_options=deltalake_options(),
             )
-            delta.create_write_transaction(added, "append", schema, [BUILD])
+            delta.create_write_transaction([*added], "append", schema, [BUILD])
 
     def _dataset(self, table: Table, files: Sequence[str]) -> ds.Dataset:
         filesystem, root = self.location

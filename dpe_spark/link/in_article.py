@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Sequence
+from functools import lru_cache
 
 from dpe_spark.link.given_names import SEX_OF_GIVEN_NAME, other_forms
 from dpe_spark.link.names import PARTICLES, Name, agree, before_seams, ends_with, parse
@@ -24,10 +25,11 @@ def tie_names(names: Sequence[Name]) -> list[Tie]:
     return [(name, Rule.RUN_TOGETHER) if name in garbled else next(ties) for name in names]
 
 
-def words_consulted(name: Name) -> list[str]:
+@lru_cache(maxsize=1 << 16)
+def words_consulted(name: Name) -> tuple[str, ...]:
     """Names with none of these in common have no say in each other's ties. The last comes first."""
     stems = (stem.words[-1] for stem in before_seams(name))
-    return [*reversed(name.words), *stems, *_formal_names(name)]
+    return *reversed(name.words), *stems, *_formal_names(name)
 
 
 def _formal_names(name: Name) -> Collection[str]:

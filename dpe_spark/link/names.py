@@ -66,7 +66,7 @@ _fold_word = lru_cache(maxsize=1 << 17)(fold)
 
 @lru_cache(maxsize=1 << 17)
 def parse(text: str) -> Name:
-    if _SEAM.search(text) and (captioned := _CAPTIONED.match(text, endpos=_LONGEST_CAPTION)):
+    if not text.istitle() and (captioned := _CAPTIONED.match(text, endpos=_LONGEST_CAPTION)):
         text = captioned[1]
     parts = [(part, folded) for part in text.split() if (folded := _fold_word(part))] or [
         (text, text)
@@ -98,6 +98,8 @@ def _is_particle(written: str, folded: str) -> bool:
 
 def before_seams(name: Name) -> list[Name]:
     """What it would be if a space were lost before a capital in it: Ivo Quill for Ivo QuillThe."""
+    if name.shown.istitle():
+        return []
     stems = (parse(name.shown[: seam.end()]) for seam in _SEAM.finditer(name.shown))
     return [stem for stem in stems if stem.key not in SEX_OF_GIVEN_NAME]  # not MaryAnn
 

@@ -14,5 +14,7 @@ _BETWEEN_WORDS = re.compile(r"[\s.,\-‐‑–]+")
 
 def fold(name: str) -> str:
     """`Seán  O’Neill-Ødegaard` becomes `sean oneill odegaard`."""
+    if name.isascii() and name.replace(" ", "").isalpha():
+        return " ".join(name.lower().split())
     plain = unicodedata.normalize("NFKD", name).casefold().translate(_PLAIN)
     return _BETWEEN_WORDS.sub(" ", plain).strip()
