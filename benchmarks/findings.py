@@ -25,13 +25,13 @@ from threadpoolctl import threadpool_limits
 
 import dpe_spark
 from dpe_spark.analyse.changes import comparisons
-from dpe_spark.analyse.contexts import NEARNESS, ORDER, Coverage, by_person
+from dpe_spark.analyse.contexts import ORDER, Coverage, by_person
 from dpe_spark.analyse.distance import MIN_STORIES
 from dpe_spark.analyse.drift import PANEL, outlines, shared_drift
 from dpe_spark.analyse.meanings import vector_rows
 from dpe_spark.analyse.namesakes import MIN_ARTICLES, centred_on_usage, namesakes
 from dpe_spark.analyse.sparse import Vectors
-from dpe_spark.analyse.tables import CONTEXTS, MEANINGS, SIGNIFICANT
+from dpe_spark.analyse.tables import CONTEXTS, MEANINGS, NEARNESS, SIGNIFICANT
 from dpe_spark.analyse.wording import article_vectors, period_samples, term_weights
 from dpe_spark.ask.contrast import word_counts
 from dpe_spark.ask.groups import term_ids

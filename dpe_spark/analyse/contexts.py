@@ -12,15 +12,12 @@ from numpy.typing import NDArray
 
 from dpe_spark.analyse.calendar import StoryUnit, stories
 from dpe_spark.analyse.pronouns import PERSON, vote
-from dpe_spark.analyse.tables import REACH
+from dpe_spark.analyse.tables import REACH, STEPS_AWAY
 from dpe_spark.count.tables import UNKNOWN
 from dpe_spark.lake.packing import pack, unpack
 from dpe_spark.runs import run_starts
 
 ORDER = ("term_id", "period", "story", "article_id")
-STEPS_AWAY = np.array([*range(-REACH, 0), *range(1, REACH + 1)])
-# A job's title stands next to the name, and the day's news further off.
-NEARNESS = 1 / np.abs(STEPS_AWAY)
 
 
 def context_rows(

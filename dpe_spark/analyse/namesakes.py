@@ -8,12 +8,12 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from dpe_spark.analyse.contexts import STEPS_AWAY, Coverage
+from dpe_spark.analyse.contexts import Coverage
 from dpe_spark.analyse.distance import MIN_STORIES
 from dpe_spark.analyse.meanings import unit_rows
 from dpe_spark.analyse.significance import p_value
 from dpe_spark.analyse.sparse import Floats, Vectors, largest
-from dpe_spark.analyse.tables import NAMESAKES, SIGNIFICANT
+from dpe_spark.analyse.tables import NAMESAKES, SIGNIFICANT, STEPS_AWAY
 from dpe_spark.analyse.wording import article_vectors
 from dpe_spark.runs import run_starts
 

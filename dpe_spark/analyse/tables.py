@@ -1,11 +1,15 @@
 """The tables that analyse writes. `term_id` is a person's, except in `meanings`."""
 
+import numpy as np
 import pyarrow as pa
 
 from dpe_spark.lake.store import TIMESTAMP, Table
 
 # A mention's window is this many terms on its left, then as many on its right.
 REACH = 10
+STEPS_AWAY = np.array([*range(-REACH, 0), *range(1, REACH + 1)])
+# A job's title stands next to the name, and the day's news further off.
+NEARNESS = 1 / np.abs(STEPS_AWAY)
 # In `period`, the whole archive.
 ALL_PERIODS = -1
 # The error rate of every test.

@@ -6,9 +6,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from dpe_spark.analyse.contexts import NEARNESS, Coverage
+from dpe_spark.analyse.contexts import Coverage
 from dpe_spark.analyse.distance import MIN_STORIES
 from dpe_spark.analyse.sparse import Cells, Floats, Ids, Offsets, Vectors, accumulate
+from dpe_spark.analyse.tables import NEARNESS
 from dpe_spark.count.tables import UNKNOWN
 from dpe_spark.runs import run_starts
 

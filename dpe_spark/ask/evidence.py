@@ -1,10 +1,7 @@
 """The passages behind a change, or that tie a person to a word."""
 
-import operator
 import re
 from collections import Counter
-from collections.abc import Iterable
-from functools import reduce
 from typing import Any
 
 import numpy as np
@@ -12,15 +9,17 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from dpe_spark.analyse.contexts import NEARNESS, Coverage
-from dpe_spark.analyse.tables import CHANGES, CONTEXTS, REACH
+from dpe_spark.analyse.tables import CHANGES, CONTEXTS, NEARNESS, REACH
 from dpe_spark.ask.model import Model
 from dpe_spark.ask.names import find_term
 from dpe_spark.errors import InputError, NotFoundError
 from dpe_spark.ingest.stored import withdrawn_ids
 from dpe_spark.ingest.tables import ARTICLES, RECORDS
+from dpe_spark.lake.packing import unpack
+from dpe_spark.lake.row_groups import RowGroup, find, holding, scan
 from dpe_spark.lake.store import TIMESTAMP
 from dpe_spark.link.tables import MENTIONS
+from dpe_spark.runs import run_starts
 
 # `start` and `end` place the mention in the article's text.
 _PASSAGES = pa.schema(
@@ -48,33 +47,22 @@ def evidence(
     """The mentions with most of the wanted terms near them, each story's best before any second."""
     if not 1 <= top <= MOST_PASSAGES:
         raise InputError(f"top must be from 1 to {MOST_PASSAGES}, not {top}.")
-    where = pc.field("term_id") == term_id
     if period is not None:
         model.require_presence(term_id, period)
-        where &= pc.field("period") == period
     wanted = _wanted_terms(model, term_id, period, word)
-    rows = model.store.read(CONTEXTS, model.build("analyse").id, where=where)
-    withdrawn = withdrawn_ids(model.store, model.latest_ingest)
-    coverage = Coverage(rows.filter(~pc.field("article_id").isin(withdrawn)))
-
-    # The spare last entry is for UNKNOWN.
-    gains = np.zeros(len(model.vocabulary) + 1, np.float32)
-    gains[list(wanted)] = list(wanted.values())
-    chosen = _best_mentions(coverage, (gains[coverage.windows] * NEARNESS).sum(axis=1), top)
-    articles = coverage.rows.take(pa.array(list(chosen), pa.int64())).to_pylist()
+    articles = _best_articles(model, term_id, period, wanted, top).to_pylist()
     ids = [article["article_id"] for article in articles]
     texts, spans = _texts(model, ids), _spans(model, term_id, ids)
 
     passages = []
-    for article, (row, mention) in zip(articles, chosen.items(), strict=True):
+    for article in articles:
         if stored := texts.get(article["article_id"]):
-            start, end = spans[article["article_id"]][mention - coverage.offsets[row]]
-            found = [term for term in wanted if term in coverage.windows[mention]]
+            start, end = spans[article["article_id"]][article["mention"]]
             passages.append(
                 article
                 | {"start": start, "end": end, "title": stored["title"]}
                 | {"period": model.periods[article["period"]]}
-                | {"words": model.vocabulary["term"].take(found).to_pylist()}
+                | {"words": [model.terms[term] for term in wanted if term in article["window"]]}
                 | {"passage": excerpt(stored["text"], start, end)}
             )
     return pa.Table.from_pylist(passages, _PASSAGES)
@@ -113,30 +101,62 @@ def _gained_terms(model: Model, term_id: int, period: int) -> dict[int, float]:
     return dict(zip(rows["gained"][0].as_py(), rows["gains"][0].as_py(), strict=True))
 
 
-def _best_mentions(coverage: Coverage, scores: NDArray[np.float64], top: int) -> dict[int, int]:
-    """Some articles' rows, best first, each with its best mention."""
-    if not len(coverage):
-        return {}
-    offsets = coverage.offsets
-    best = np.maximum.reduceat(scores, offsets[:-1])
-    ranked = np.argsort(-best, kind="stable")[: np.count_nonzero(best > 0)].tolist()
-    stories, seen, turns = coverage.stories.tolist(), Counter[int](), {}
+def _best_articles(
+    model: Model, term_id: int, period: int | None, wanted: dict[int, float], top: int
+) -> pa.Table:
+    """Rows of `contexts`, best first, each with its best `mention` and that one's `window`."""
+    # The spare last entry is for UNKNOWN.
+    gains = np.zeros(len(model.vocabulary) + 1, np.float32)
+    gains[list(wanted)] = list(wanted.values())
+    where = pc.field("term_id") == term_id
+    if period is not None:
+        where &= pc.field("period") == period
+    current = where & ~pc.field("article_id").isin(withdrawn_ids(model.store, model.latest_ingest))
+
+    def scored(group: RowGroup) -> pa.Table:
+        rows = group.read(*CONTEXTS.schema.names)
+        return _best_mentions(rows.filter(current), gains)
+
+    nothing = _best_mentions(CONTEXTS.schema.empty_table(), gains)
+    contexts = model.store.dataset(CONTEXTS, model.build("analyse").id)
+    rows = pa.concat_tables([nothing, *scan(contexts, scored, where)])
+    ranked = np.argsort(-rows["score"].to_numpy(), kind="stable").tolist()
+    stories, seen, turns = rows["story"].to_pylist(), Counter[int](), {}
     for row in ranked:
         turns[row] = seen[stories[row]]
         seen[stories[row]] += 1
-    return {
-        row: int(offsets[row] + scores[offsets[row] : offsets[row + 1]].argmax())
-        for row in sorted(ranked, key=turns.__getitem__)[:top]
-    }
+    return rows.take(pa.array(sorted(ranked, key=turns.__getitem__)[:top], pa.int64()))
+
+
+def _best_mentions(rows: pa.Table, gains: NDArray[np.float32]) -> pa.Table:
+    """The articles with a wanted term near the person, each with its first best mention."""
+    terms, bounds = unpack(rows["windows"], np.int32)
+    windows, offsets = terms.reshape(-1, 2 * REACH), bounds // (2 * REACH)
+    mentions, steps = np.divmod(np.flatnonzero((gains != 0).take(windows)), 2 * REACH)
+    scores = np.bincount(mentions, gains[windows[mentions, steps]] * NEARNESS[steps], len(windows))
+    mentions = np.flatnonzero(scores > 0)
+    articles = np.searchsorted(offsets, mentions, side="right") - 1
+    firsts = np.lexsort((-scores[mentions], articles))[run_starts(articles)]
+    mentions, articles = mentions[firsts], articles[firsts]
+    return (
+        rows.drop_columns("windows")
+        .take(articles)
+        .append_column("score", [scores[mentions].astype(float)])
+        .append_column("mention", [mentions - offsets[articles]])
+        .append_column(
+            "window", pa.FixedSizeListArray.from_arrays(windows[mentions].ravel(), 2 * REACH)
+        )
+    )
 
 
 def _texts(model: Model, ids: list[str]) -> dict[str, dict[str, Any]]:
     """The title and text of each article as the model read it, unless that has been erased."""
     ingest = model.build("ingest")
-    columns = ["id", "text_hash", "title"]
-    articles = model.store.read(ARTICLES, ingest.id, columns, _any_of("id", ids)).to_pylist()
-    where = _any_of("text_hash", (article["text_hash"] for article in articles))
-    records = model.store.read(RECORDS, ingest.facts["record_builds"], ["text_hash", "text"], where)
+    stored = model.store.dataset(ARTICLES, ingest.id)
+    articles = find(stored, holding("id", ids), ["id", "text_hash", "title"]).to_pylist()
+    stored = model.store.dataset(RECORDS, ingest.facts["record_builds"])
+    hashes = [article["text_hash"] for article in articles]
+    records = find(stored, holding("text_hash", hashes), ["text_hash", "text"])
     texts = {row["text_hash"]: row["text"] for row in records.to_pylist() if row["text"]}
     return {
         a["id"]: a | {"text": texts[a["text_hash"]]} for a in articles if a["text_hash"] in texts
@@ -145,15 +165,11 @@ def _texts(model: Model, ids: list[str]) -> dict[str, dict[str, Any]]:
 
 def _spans(model: Model, term_id: int, ids: list[str]) -> dict[str, list[tuple[int, int]]]:
     """The person's mentions in each article, in the order of their windows."""
-    where = pc.field("person_id") == model.vocabulary["person_id"][term_id]
-    where &= pc.field("article_id").isin(pa.array(ids, pa.string()))
-    rows = model.store.read(MENTIONS, model.build("link").id, ["article_id", "start", "end"], where)
+    theirs = pc.field("person_id") == model.vocabulary["person_id"][term_id]
+    stored = model.store.dataset(MENTIONS, model.build("link").id)
+    columns = ["article_id", "person_id", "start", "end"]
+    rows = find(stored, holding("article_id", ids), columns, theirs).filter(theirs)
     spans: dict[str, list[tuple[int, int]]] = {}
     for row in rows.sort_by("start").to_pylist():
         spans.setdefault(row["article_id"], []).append((row["start"], row["end"]))
     return spans
-
-
-def _any_of(column: str, values: Iterable[str]) -> pc.Expression:
-    """Unlike `isin`, this skips every row group that lies between two of the values."""
-    return reduce(operator.or_, (pc.field(column) == value for value in values), pc.scalar(False))

@@ -1,6 +1,5 @@
 """Groups of people to contrast: by their pronouns, or by a list of names."""
 
-from collections import defaultdict
 from collections.abc import Iterable
 
 import numpy as np
@@ -9,9 +8,7 @@ import pyarrow.compute as pc
 
 from dpe_spark.analyse.tables import ALL_PERIODS, PROFILES
 from dpe_spark.ask.model import Model
-from dpe_spark.ask.names import find_person
-from dpe_spark.link.tables import PEOPLE
-from dpe_spark.text.folding import fold
+from dpe_spark.ask.names import bearers, closest_person, person_term
 
 # A pronoun must lead the other by this ratio, and by two standard errors of an even split.
 _MIN_RATIO = 2
@@ -41,28 +38,11 @@ def term_ids(model: Model, names: Iterable[str]) -> dict[str, int | None]:
 
     A name that the lake does not know is left out.
     """
-    people = model.vocabulary.slice(0, model.people_count)
-    terms = {person_id: term for term, person_id in enumerate(people["person_id"].to_pylist())}
-    names = list(names)
-    bearers = _bearers(model, [name for name in names if name not in terms])
-    found: dict[str, int | None] = {}
-    for name in names:
-        ids = {name} if name in terms else bearers[name] or bearers[fold(name)]
-        if ids:
-            found[name] = terms.get(
-                min(ids) if len(ids) == 1 else find_person(model, name)["person_id"]
-            )
-    return found
-
-
-def _bearers(model: Model, names: list[str]) -> defaultdict[str, set[str]]:
-    """The ids of the people with each of these ids or folded names."""
-    bearers = defaultdict(set)
-    if names:
-        people = model.store.read(PEOPLE, model.build("link").id, ["person_id", "keys"])
-        ids, keys = (column.combine_chunks() for column in people.columns)
-        owners = pa.concat_arrays([ids, ids.take(pc.list_parent_indices(keys))])
-        index = pa.table({"key": pa.concat_arrays([ids, keys.flatten()]), "id": owners})
-        for row in index.filter(pc.field("key").isin([*names, *map(fold, names)])).to_pylist():
-            bearers[row["key"]].add(row["id"])
-    return bearers
+    terms = {name: person_term(model, name) for name in names}
+    unsure = [name for name, term_id in terms.items() if term_id is None]
+    for name, found in bearers(model, unsure).items():
+        if person := closest_person(found, name):
+            terms[name] = person_term(model, person["person_id"])
+        else:
+            del terms[name]
+    return terms

@@ -12,7 +12,8 @@ from numpy.typing import NDArray
 
 from dpe_spark.ask import changes, evidence, groups, namesakes, neighbours, people, roles
 from dpe_spark.ask.model import Model
-from dpe_spark.ask.names import find_person, find_person_term, find_term
+from dpe_spark.ask.names import find_person_id, find_person_term, find_term
+from dpe_spark.defaults import ROLE_MENTIONS
 from dpe_spark.errors import NotFoundError
 from dpe_spark.ingest import stored
 from dpe_spark.lake.journal import Journal
@@ -57,7 +58,7 @@ class Lake:
     @property
     def terms(self) -> list[str]:
         """The vocabulary, in matrix order."""
-        return self.model.vocabulary["term"].to_pylist()
+        return list(self.model.terms)
 
     def articles(self) -> pa.Table:
         """The current revision of every article, without its text."""
@@ -76,18 +77,18 @@ class Lake:
         """A person's or word's rows of U and V. There is none in a period that lacks the term."""
         return self.model.vector(find_term(self.model, term), self.model.period(period))
 
-    def people(self, period: Period | None = None) -> pa.Table:
-        """Everyone mentioned, most mentioned first."""
-        return people.people(self.model, self._period_or_all(period))
+    def people(self, period: Period | None = None, top: int | None = None) -> pa.Table:
+        """Everyone mentioned, or the `top` of them, most mentioned first."""
+        return people.most_mentioned(self.model, self._period_or_all(period), top)
 
     def mentions(self, person: str | None = None, period: Period | None = None) -> pa.Table:
         """Each name in the text, whom it was linked to, and by which rule."""
-        person_id = None if person is None else find_person(self.model, person)["person_id"]
+        person_id = None if person is None else find_person_id(self.model, person)
         return people.mentions(self.model, person_id, self._period_or_all(period))
 
     def audit(self, person: str, period: Period | None = None) -> pa.Table:
         """A person's mentions, counted by written form, period, section and rule."""
-        person_id = find_person(self.model, person)["person_id"]
+        person_id = find_person_id(self.model, person)
         return people.audit(self.model, person_id, self._period_or_all(period))
 
     def neighbours(
@@ -104,7 +105,7 @@ class Lake:
         person: str | Sequence[str],
         period: Period | Sequence[Period],
         top: int = 3,
-        min_mentions: int = 10,
+        min_mentions: int = ROLE_MENTIONS,
     ) -> pa.Table:
         """For every period, the people nearest to where this person stood in the given one.
 
@@ -146,7 +147,7 @@ class Lake:
 
     def namesakes(self, person: str | None = None) -> pa.Table:
         """The names that may be two people, with a row for each group of their articles."""
-        person_id = None if person is None else find_person(self.model, person)["person_id"]
+        person_id = None if person is None else find_person_id(self.model, person)
         return namesakes.namesakes(self.model, person_id)
 
     def census(self) -> Census:

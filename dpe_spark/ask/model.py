@@ -1,31 +1,28 @@
 """A finished model: its periods, vocabulary and vectors."""
 
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Callable
 from functools import cached_property, lru_cache
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from dpe_spark.ask.vectors import Space, Vectors, unit_length
 from dpe_spark.count.tables import VOCABULARY
 from dpe_spark.errors import NotFoundError
 from dpe_spark.lake.journal import Build, Journal, Run
 from dpe_spark.lake.packing import unpack
+from dpe_spark.lake.row_groups import EVERY_ROW
 from dpe_spark.lake.store import Store
-from dpe_spark.periods import MONTHS_IN, PeriodLength
+from dpe_spark.periods import MONTHS_IN, PeriodLength, period_label
+from dpe_spark.text.folding import fold
 from dpe_spark.train.tables import VECTORS
 
-_EVERY_TERM = pc.scalar(True)
+__all__ = ["Model", "Space", "unit_length"]
 
-
-@dataclass(frozen=True)
-class Space:
-    """The terms that one period uses, rising, and their vectors at unit length."""
-
-    term_ids: NDArray[np.int32]
-    vectors: NDArray[np.float32]
+_SPACES_KEPT = 4
 
 
 class Model:
@@ -33,7 +30,8 @@ class Model:
 
     def __init__(self, store: Store, journal: Journal, name: str) -> None:
         self.store, self.journal, self.name = store, journal, name
-        self.space = lru_cache(maxsize=4)(self._space)
+        self.names_found: dict[str, int] = {}
+        """The terms of names that took a scan of `people` to find."""
 
     @cached_property
     def run(self) -> Run:
@@ -56,6 +54,12 @@ class Model:
                 f"The model {self.name!r} has not been through the {step} step. Run `dpe run`."
             )
         return self.run.builds[step]
+
+    def trained_alike(self) -> list["Model"]:
+        """The lake's other models that have vectors for the same periods."""
+        trained = {run.model for run in self.journal.runs if "train" in run.builds} - {self.name}
+        others = (Model(self.store, self.journal, name) for name in sorted(trained))
+        return [other for other in others if other.periods == self.periods]
 
     @property
     def period_length(self) -> PeriodLength:
@@ -81,24 +85,61 @@ class Model:
         first = self.build("count").facts["period_numbers"][period] * length
         return range(first, first + length)
 
+    def period_labels(self, months: pa.ChunkedArray) -> pa.Array:
+        """The period of each month, whether or not the model has it."""
+        encoded, length = months.combine_chunks().dictionary_encode(), self.period_length
+        labels = [period_label(m // MONTHS_IN[length], length) for m in encoded.dictionary.tolist()]
+        return pa.array(labels, pa.string()).take(encoded.indices)
+
     @cached_property
     def vocabulary(self) -> pa.Table:
         """Rows of `vocabulary`, in matrix order: people, then words."""
         return self.store.read(VOCABULARY, self.build("count").id).sort_by("term_id")
 
     @cached_property
+    def terms(self) -> list[str]:
+        return self.vocabulary["term"].to_pylist()
+
+    @cached_property
+    def term_ids(self) -> dict[str, int]:
+        """By each person's id, and by each spelling that only one term has."""
+        ids = self.vocabulary["person_id"][: self.people_count].to_pylist()
+        return _unique_places(self.terms) | _unique_places(ids)
+
+    @cached_property
+    def folded_people(self) -> dict[str, int]:
+        """The terms of people, by each folded name that only one of them has."""
+        return _unique_places([fold(name) for name in self.terms[: self.people_count]])
+
+    @cached_property
     def uses(self) -> NDArray[np.int64]:
         """A count for each term and period."""
-        return pc.list_flatten(self.vocabulary["uses"]).to_numpy().reshape(-1, len(self.periods))
+        uses = pc.list_flatten(self.vocabulary["uses"]).to_numpy()
+        return np.asfortranarray(uses.reshape(-1, len(self.periods)))
 
     @property
     def people_count(self) -> int:
         """Terms with an id below this are people."""
         return self.build("count").facts["people"]
 
+    def term_count(self, people_only: bool) -> int:
+        return self.people_count if people_only else len(self.vocabulary)
+
+    @cached_property
+    def vectors(self) -> Vectors:
+        train = self.build("train")
+        return Vectors(self.store.dataset(VECTORS, train.id), 2 * train.facts["rank"])
+
+    def space(self, period: int, people_only: bool = False) -> Space:
+        return self.kept_spaces(period, self.term_count(people_only))
+
+    @cached_property
+    def kept_spaces(self) -> Callable[[int, int], Space]:
+        return lru_cache(_SPACES_KEPT)(self.vectors.space)
+
     def vector(self, term_id: int, period: int) -> NDArray[np.float32]:
         self.require_presence(term_id, period)
-        return self.stored_vectors(period, pc.field("term_id") == term_id)[1][0].copy()
+        return self.vectors.vector(period, term_id)
 
     def require_presence(self, term_id: int, period: int) -> None:
         if not self.uses[term_id, period]:
@@ -108,23 +149,16 @@ class Model:
                 f"and appears in {present}."
             )
 
-    def _space(self, period: int, people_only: bool = False) -> Space:
-        stop = self.people_count if people_only else len(self.vocabulary)
-        term_ids, vectors = self.stored_vectors(period, pc.field("term_id") < stop)
-        return Space(term_ids, unit_length(vectors))
-
     def stored_vectors(
-        self, period: int, which: pc.Expression = _EVERY_TERM
+        self, period: int, which: pc.Expression = EVERY_ROW
     ) -> tuple[NDArray[np.int32], NDArray[np.float32]]:
         """Those of the terms that a period uses, and their vectors as trained."""
         where = (pc.field("period") == period) & which
-        rows = self.store.read(VECTORS, self.build("train").id, where=where).sort_by("term_id")
-        width = -1 if len(rows) else 2 * self.build("train").facts["rank"]
+        rows = self.vectors.dataset.to_table(filter=where).sort_by("term_id")
         values, _ = unpack(rows["vector"], np.float32)
-        return rows["term_id"].to_numpy(), values.reshape(len(rows), width)
+        return rows["term_id"].to_numpy(), values.reshape(len(rows), self.vectors.width)
 
 
-def unit_length(vectors: NDArray[np.float32]) -> NDArray[np.float32]:
-    """A zero vector stays zero, and so is like nothing."""
-    lengths: Any = np.sqrt(np.einsum("...i,...i", vectors, vectors))[..., None]
-    return vectors / (lengths + (lengths == 0))
+def _unique_places(keys: list[str]) -> dict[str, int]:
+    counts = Counter(keys)
+    return {key: place for place, key in enumerate(keys) if counts[key] == 1}

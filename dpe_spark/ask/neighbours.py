@@ -4,7 +4,8 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from dpe_spark.ask.model import Model, Space, unit_length
+from dpe_spark.ask.model import Model
+from dpe_spark.ask.vectors import Floats, Ids, Space, unit_length
 from dpe_spark.errors import InputError
 
 # A vector from fewer uses in a period is mostly the one or two sentences that made it.
@@ -12,42 +13,61 @@ _MIN_USES = 5
 
 
 def neighbours(model: Model, term_id: int, period: int, top: int, people_only: bool) -> pa.Table:
+    """From the period's space, which stays in memory for the next question."""
     model.require_presence(term_id, period)
     space = model.space(period, people_only)
     if people_only and term_id >= model.people_count:
         target = unit_length(model.vector(term_id, period))
     else:
-        target = space.vectors[np.searchsorted(space.term_ids, term_id)]
-    term_ids, similarities = nearest(space, target, top, offered(model, space, term_id, period))
-    return pa.table(
-        {
-            "term": model.vocabulary["term"].take(term_ids),
-            "similarity": similarities,
-            "mentions": model.uses[term_ids, period],
-            "is_person": term_ids < model.people_count,
-        }
-    )
+        target = space.vectors[space.term_ids.searchsorted(np.int32(term_id))]
+    eligible = offered(model, space.term_ids, term_id, period)
+    return described(model, period, *nearest(space, target, top, eligible))
 
 
-def offered(model: Model, space: Space, term_id: int, period: int) -> NDArray[np.bool_]:
+def neighbours_once(
+    model: Model, term_id: int, period: int, top: int, people_only: bool
+) -> pa.Table:
+    """The same, from vectors that are read as they are compared, and not kept."""
+    target = unit_length(model.vector(term_id, period))
+    term_ids, cosines = model.vectors.cosines(period, model.term_count(people_only), target)
+    eligible = offered(model, term_ids, term_id, period)
+    return described(model, period, *_highest(term_ids, cosines, top, eligible))
+
+
+def described(model: Model, period: int, term_ids: Ids, cosines: Floats) -> pa.Table:
+    columns = {
+        "term": pa.array([model.terms[term_id] for term_id in term_ids.tolist()], pa.string()),
+        "similarity": pa.array(cosines),
+        "mentions": pa.array(model.uses[term_ids, period]),
+        "is_person": pa.array(term_ids < model.people_count),
+    }
+    return pa.Table.from_arrays(list(columns.values()), list(columns))
+
+
+def offered(model: Model, term_ids: Ids, term_id: int, period: int) -> NDArray[np.bool_]:
     """Which terms may be this one's neighbours. Small corpora and rare terms lower the bar."""
     uses = model.uses[:, period]
-    needed = min(_MIN_USES, uses[term_id], model.build("count").facts["min_count"])
-    return (space.term_ids != term_id) & (uses[space.term_ids] >= needed)
+    eligible = uses >= min(_MIN_USES, uses[term_id], model.build("count").facts["min_count"])
+    eligible[term_id] = False
+    return eligible.take(term_ids)
 
 
 def nearest(
-    space: Space, target: NDArray[np.float32], top: int, eligible: NDArray[np.bool_]
-) -> tuple[NDArray[np.int32], NDArray[np.float32]]:
+    space: Space, target: Floats, top: int, eligible: NDArray[np.bool_]
+) -> tuple[Ids, Floats]:
     """The ids and cosines of the eligible terms nearest a unit vector. Ties go to the lower id."""
+    return _highest(space.term_ids, space.vectors @ target, top, eligible)
+
+
+def _highest(
+    term_ids: Ids, cosines: Floats, top: int, eligible: NDArray[np.bool_]
+) -> tuple[Ids, Floats]:
     if top < 1:
         raise InputError(f"top must be 1 or more, not {top}.")
+    # The best `top` of a sample set a bar that few of the others pass.
+    sample = cosines[::16][eligible[::16]]
+    if top <= len(sample):
+        eligible = eligible & (cosines >= np.partition(sample, -top)[-top])
     rows = np.flatnonzero(eligible)
-    if not len(rows):
-        return np.empty(0, np.int32), np.empty(0, np.float32)
-    cosines = (space.vectors @ target)[rows]
-    if top < len(rows):
-        close = cosines >= np.partition(cosines, -top)[-top]
-        rows, cosines = rows[close], cosines[close]
-    order = np.argsort(-cosines, kind="stable")[:top]
-    return space.term_ids[rows[order]], cosines[order].clip(-1, 1)
+    rows = rows[np.argsort(-cosines[rows], kind="stable")[:top]]
+    return term_ids[rows], cosines[rows].clip(-1, 1)

@@ -1,84 +1,114 @@
 """Who is mentioned, how often, and where."""
 
+from collections.abc import Sequence
+
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.typing import NDArray
 
 from dpe_spark.ask.model import Model
+from dpe_spark.errors import InputError
 from dpe_spark.ingest.stored import withdrawn_ids
+from dpe_spark.lake.row_groups import EVERY_ROW, RowGroup, counts, find, holding, scan, summed
 from dpe_spark.link.tables import MENTIONS, PEOPLE
-from dpe_spark.periods import MONTHS_IN, period_label
+
+_LISTED = PEOPLE.schema.empty_table().select(["person_id", "person", "mentions"])
+MOST_FIRST = [("mentions", "descending"), ("person_id", "ascending")]
 
 
-def people(model: Model, period: int | None) -> pa.Table:
-    """Everyone who is mentioned, most mentioned first."""
-    columns = ["person_id", "person", "mentions"]
-    if period is None:
-        rows = model.store.read(PEOPLE, model.build("link").id, columns)
-    else:
-        rows = model.store.read(
-            PEOPLE, model.build("link").id, [*columns, "months", "month_mentions"]
-        )
-        rows = rows.combine_chunks()
-        monthly = pa.table(
-            {
-                "row": pc.list_parent_indices(rows["months"]),
-                "month": pc.list_flatten(rows["months"]),
-                "mentions": pc.list_flatten(rows["month_mentions"]),
-            }
-        )
-        totals = (
-            monthly.filter(_during(model, period)).group_by("row").aggregate([("mentions", "sum")])
-        )
-        rows = (
-            rows.select(columns)
-            .take(totals["row"])
-            .set_column(2, "mentions", totals["mentions_sum"])
-        )
-    return rows.sort_by([("mentions", "descending"), ("person_id", "ascending")])
+def most_mentioned(model: Model, period: int | None, top: int | None = None) -> pa.Table:
+    """Everyone who is mentioned, or the `top` of them, most mentioned first."""
+    if top is not None and top < 1:
+        raise InputError(f"top must be 1 or more, not {top}.")
+    if period is not None and top is not None:
+        leaders = _with_terms(model, period).slice(0, top)
+        # Someone with no term has fewer mentions than a term needs.
+        least = model.build("count").facts["min_count"]
+        if len(leaders) == top and leaders["mentions"][-1].as_py() >= least:
+            return leaders
+
+    people = model.store.dataset(PEOPLE, model.build("link").id)
+    months = None if period is None else model.months(period)
+    tallies = dict(scan(people, lambda group: (group.key, _mentions_in(group, months))))
+    everyone = np.concatenate([[0], *tallies.values()])
+    least = 1 if top is None or top >= len(everyone) else max(1, np.partition(everyone, -top)[-top])
+
+    def listed(group: RowGroup) -> pa.Table:
+        if not len(places := np.flatnonzero(tallies[group.key] >= least)):
+            return _LISTED
+        names = group.take(places, "person_id", "person")
+        return names.append_column("mentions", [tallies[group.key][places]])
+
+    return pa.concat_tables([_LISTED, *scan(people, listed)]).sort_by(MOST_FIRST).slice(0, top)
 
 
 def mentions(model: Model, person_id: str | None, period: int | None) -> pa.Table:
     """Rows of `mentions` with the person's name, in order of article and offset."""
-    link = model.build("link").id
-    whose = pc.scalar(True) if person_id is None else pc.field("person_id") == person_id
-    where = whose if period is None else whose & _during(model, period)
-    withdrawn = pc.field("article_id").isin(withdrawn_ids(model.store, model.latest_ingest))
-    rows = model.store.read(MENTIONS, link, where=where & ~withdrawn)
-    names = model.store.read(PEOPLE, link, ["person_id", "person"], whose)
+    rows = stored_mentions(model, person_id, period, MENTIONS.schema.names)
+    whose = EVERY_ROW if person_id is None else pc.field("person_id") == person_id
+    names = model.store.read(PEOPLE, model.build("link").id, ["person_id", "person"], whose)
     rows = rows.append_column(
         "person", names["person"].take(pc.index_in(rows["person_id"], names["person_id"]))
     )
-    months = rows["month"].combine_chunks().dictionary_encode()
-    length = model.period_length
-    labels = [period_label(m // MONTHS_IN[length], length) for m in months.dictionary.to_pylist()]
-    rows = rows.append_column("period", pa.array(labels, pa.string()).take(months.indices))
-    columns = [
-        "article_id",
-        "start",
-        "end",
-        "text",
-        "person",
-        "rule",
-        "person_id",
-        "period",
-        "section",
-    ]
-    return rows.select(columns).sort_by([("article_id", "ascending"), ("start", "ascending")])
+    rows = rows.append_column("period", model.period_labels(rows["month"]))
+    columns = ["article_id", "start", "end", "text", "person", "rule", "person_id", "period"]
+    order = [("article_id", "ascending"), ("start", "ascending")]
+    return rows.select([*columns, "section"]).sort_by(order)
 
 
 def audit(model: Model, person_id: str, period: int | None) -> pa.Table:
     """A person's mentions, counted `by` the form written, the period, the section and the rule."""
-    rows = mentions(model, person_id, period).rename_columns({"text": "form"})
-    tallies = []
-    for column in ("form", "period", "section", "rule"):
-        tally = rows.group_by(column).aggregate([([], "count_all")])
-        largest_first = [] if column == "period" else [("count_all", "descending")]
-        tally = tally.sort_by([*largest_first, (column, "ascending")])
-        by = pa.repeat(column, len(tally))
-        tallies.append(pa.table({"by": by, "value": tally[column], "mentions": tally["count_all"]}))
-    return pa.concat_tables(tallies)
+    rows = stored_mentions(model, person_id, period, ["text", "month", "section", "rule"])
+    monthly = counts(rows.select(["month"]))
+    periods = monthly.append_column("period", model.period_labels(monthly["month"]))
+    form, section, rule = (largest_first(rows, column) for column in ("text", "section", "rule"))
+    tallies = {"form": form, "period": summed(periods, "period"), "section": section, "rule": rule}
+    return pa.concat_tables(
+        pa.table([pa.repeat(by, len(tally)), *tally.columns], ["by", "value", "mentions"])
+        for by, tally in tallies.items()
+    )
 
 
-def _during(model: Model, period: int) -> pc.Expression:
-    months = model.months(period)
-    return (pc.field("month") >= months.start) & (pc.field("month") < months.stop)
+def largest_first(rows: pa.Table, column: str) -> pa.Table:
+    """A column's values, with their `count`."""
+    return counts(rows.select([column])).sort_by([("count", "descending"), (column, "ascending")])
+
+
+def stored_mentions(
+    model: Model, person_id: str | None, period: int | None, columns: Sequence[str]
+) -> pa.Table:
+    """Some columns of `mentions`, without the articles that were withdrawn since."""
+    needed, conditions = dict.fromkeys(columns), []
+    if period is not None:
+        months, needed["month"] = model.months(period), None
+        conditions += [pc.field("month") >= months.start, pc.field("month") < months.stop]
+    if len(withdrawn := withdrawn_ids(model.store, model.latest_ingest)):
+        needed["article_id"] = None
+        conditions.append(~pc.field("article_id").isin(withdrawn))
+    stored = model.store.dataset(MENTIONS, model.build("link").id)
+    if person_id is None:
+        rows = stored.to_table(list(needed))
+    else:
+        theirs = pc.field("person_id") == person_id
+        rows = find(stored, holding("person_id", [person_id]), list(needed), theirs)
+    for condition in conditions:
+        rows = rows.filter(condition)
+    return rows.select(columns)
+
+
+def _with_terms(model: Model, period: int) -> pa.Table:
+    people = model.vocabulary.slice(0, model.people_count)
+    columns = [people["person_id"], people["term"], model.uses[: len(people), period]]
+    return pa.table(columns, schema=_LISTED.schema).sort_by(MOST_FIRST)
+
+
+def _mentions_in(group: RowGroup, months: range | None) -> NDArray[np.int64]:
+    """Those of each row of `people`."""
+    if months is None:
+        return group.read("mentions")["mentions"].to_numpy()
+    rows = group.read("months", "month_mentions")
+    month, count = (pc.list_flatten(column).to_numpy() for column in rows.columns)
+    during = (month >= months.start) & (month < months.stop)
+    owners = pc.list_parent_indices(rows["months"]).to_numpy()
+    return np.bincount(owners[during], count[during], len(rows)).astype(np.int64)

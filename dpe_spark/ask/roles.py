@@ -6,9 +6,10 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from dpe_spark.ask.model import Model, Space, unit_length
+from dpe_spark.ask.model import Model
 from dpe_spark.ask.names import find_term
 from dpe_spark.ask.neighbours import nearest
+from dpe_spark.ask.vectors import Space, unit_length
 from dpe_spark.errors import InputError
 
 # Someone is close once this far along from the period's median person to a perfect match.
@@ -29,15 +30,18 @@ def role(
         typical = np.median(cosines) if len(cosines) > 2 else 0
         shown = np.arange(min(top, len(people)))
         following = pa.array(shown + 1, mask=shown + 1 == len(people))
+        runners_up = pa.array(people).take(following)
         rows = {
             "period": pa.repeat(label, len(shown)),
             "rank": shown + 1,
             "person": model.vocabulary["term"].take(people[shown]),
             "similarity": cosines[shown],
             "mentions": model.uses[people[shown], period],
-            "runner_up": model.vocabulary["term"].take(pa.array(people).take(following)),
+            "runner_up": model.vocabulary["term"].take(runners_up),
             "margin": pa.array(np.roll(cosines, 1) - cosines).take(following),
             "close": cosines[shown] >= typical + _CLOSE * (1 - typical),
+            "person_id": model.vocabulary["person_id"].take(people[shown]),
+            "runner_up_id": model.vocabulary["person_id"].take(runners_up),
         }
         rankings.append(pa.table(rows))
     return pa.concat_tables(rankings)

@@ -7,6 +7,7 @@ import typer
 
 import dpe_spark
 from dpe_spark.cli.app import DEFAULT_LAKE, Format, FormatOption, LakeOption, ModelOption, app
+from dpe_spark.cli.opening import open_lake
 from dpe_spark.cli.output import note, show
 from dpe_spark.errors import InputError
 
@@ -35,21 +36,28 @@ def people(
     form: FormatOption = Format.TABLE,
 ) -> None:
     """List the most mentioned people, audit one person's links, or take a census of names."""
-    from dpe_spark.ask.names import find_person
-
-    opened = dpe_spark.open_lake(lake, model)
+    opened = open_lake(lake, model)
     if census is not None:
         if name is not None:
             raise InputError("A census is of everyone. Leave out the name, or --census.")
         _show_census(opened, census, period, top, form)
     elif name is None:
-        show(opened.people(period).slice(0, top), form)
+        show(opened.people(period, top), form)
     else:
-        person = find_person(opened.model, name)
-        title = f"{person['person']} (id {person['person_id']!r}): {person['mentions']:,} mentions"
-        show(opened.audit(person["person_id"], period), form, title)
-        if "analyse" in opened.model.run.builds:
-            _warn_of_namesake(opened, person["person_id"])
+        _show_audit(opened, name, period, form)
+
+
+def _show_audit(opened: "dpe_spark.Lake", name: str, period: str | None, form: Format) -> None:
+    from dpe_spark.ask.names import find_person, person_term
+    from dpe_spark.ask.people import audit
+
+    model = opened.model
+    person = find_person(model, name)
+    title = f"{person['person']} (id {person['person_id']!r}): {person['mentions']:,} mentions"
+    place = None if period is None else model.period(period)
+    show(audit(model, person["person_id"], place), form, title)
+    if "analyse" in model.run.builds and person_term(model, person["person_id"]) is not None:
+        _warn_of_namesake(opened, person["person_id"])
 
 
 def _show_census(
@@ -87,17 +95,23 @@ def neighbours(
     form: FormatOption = Format.TABLE,
 ) -> None:
     """Show the people and words nearest to someone."""
+    opened = open_lake(lake, model).model
+
     import pyarrow as pa
 
     from dpe_spark.ask.names import find_term
+    from dpe_spark.ask.neighbours import neighbours_once
 
-    opened = dpe_spark.open_lake(lake, model)
+    term_id = find_term(opened, name)
     if period is not None:
-        show(opened.neighbours(name, period, top, people_only), form)
+        show(neighbours_once(opened, term_id, opened.period(period), top, people_only), form)
         return
-    uses = dict(zip(opened.periods, opened.model.uses[find_term(opened.model, name)], strict=True))
-    found = {p: opened.neighbours(name, p, top, people_only) for p in uses if uses[p]}
+    found = {
+        label: neighbours_once(opened, term_id, place, top, people_only)
+        for place, label in enumerate(opened.periods)
+        if opened.uses[term_id, place]
+    }
     labelled = [rows.add_column(0, "period", pa.repeat(p, len(rows))) for p, rows in found.items()]
     show(pa.concat_tables(labelled), form)
-    if absent := [p for p in uses if p not in found]:
+    if absent := [p for p in opened.periods if p not in found]:
         note(f"Absent from {', '.join(absent)}.")

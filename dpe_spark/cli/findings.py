@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-import dpe_spark
 from dpe_spark.cli.app import DEFAULT_LAKE, Format, FormatOption, LakeOption, ModelOption, app
+from dpe_spark.cli.opening import open_lake
 from dpe_spark.cli.output import note, show
 from dpe_spark.errors import InputError
 
@@ -30,7 +30,7 @@ def changes(
     form: FormatOption = Format.TABLE,
 ) -> None:
     """Show whose coverage changed most, and when."""
-    opened = dpe_spark.open_lake(lake, model)
+    opened = open_lake(lake, model)
     rows = opened.changes(name, period).slice(0, top)
     show(_compact(rows) if form is Format.TABLE and len(rows) else rows, form)
     if not len(rows):
@@ -55,7 +55,7 @@ def evidence(
     form: FormatOption = Format.TABLE,
 ) -> None:
     """Show the passages that account for a change, or that tie a person to a word."""
-    rows = dpe_spark.open_lake(lake, model).evidence(name, period, word, top)
+    rows = open_lake(lake, model).evidence(name, period, word, top)
     if form is Format.TABLE:
         dates = rows["published"].cast("date32")
         rows = rows.select(["article_id", "words", "passage"]).add_column(0, "date", dates)
@@ -84,7 +84,7 @@ def contrast(
     import pyarrow as pa
     import pyarrow.compute as pc
 
-    opened = dpe_spark.open_lake(lake, model)
+    opened = open_lake(lake, model)
     if groups is None:
         pronouns = opened.pronouns()["pronoun"].to_pylist()
         sizes = {pronoun: pronouns.count(pronoun) for pronoun in ("she", "he")}

@@ -47,7 +47,7 @@ def _show_table(rows: pa.Table, title: str | None) -> None:
         is_number = pa.types.is_integer(column.type) or pa.types.is_floating(column.type)
         table.add_column(column.name, justify="right" if is_number else "left", overflow="fold")
     for row in rows.to_pylist():
-        table.add_row(*map(_cell, row.values()))
+        table.add_row(*map(readable, row.values()))
     width = None if sys.stdout.isatty() else 200
     console = Console(markup=False, emoji=False, highlight=False, width=width)
     if title:
@@ -55,7 +55,8 @@ def _show_table(rows: pa.Table, title: str | None) -> None:
     console.print(table, "")
 
 
-def _cell(value: Any) -> str:
+def readable(value: Any, float_format: str = "") -> str:
+    """A value as a table shows it."""
     match value:
         case None:
             return ""
@@ -64,9 +65,11 @@ def _cell(value: Any) -> str:
         case int():
             return f"{value:,}"
         case float():
-            return f"{value:.1e}" if 0 < abs(value) < 0.001 else f"{value:,.3f}"
+            return format(value, float_format or (".1e" if 0 < abs(value) < 0.001 else ",.3f"))
         case list():
-            return ", ".join(map(_cell, value))
+            return ", ".join(readable(item, float_format) for item in value)
+        case dict():
+            return "; ".join(f"{key}: {readable(v, float_format)}" for key, v in value.items())
     return _printable(str(value))
 
 

@@ -4,9 +4,10 @@ from typing import Annotated
 
 import typer
 
-import dpe_spark
 from dpe_spark.cli.app import DEFAULT_LAKE, Format, FormatOption, LakeOption, ModelOption, app
+from dpe_spark.cli.opening import open_lake
 from dpe_spark.cli.output import note, show
+from dpe_spark.defaults import ROLE_MENTIONS
 
 
 @app.command()
@@ -19,15 +20,17 @@ def role(
         typer.Option("--period", help="When they held it. Give it once, or once for each name."),
     ],
     top: Annotated[int, typer.Option(min=1, help="Candidates for each period.")] = 1,
-    min_mentions: Annotated[int, typer.Option(min=1, help="That a candidate needs.")] = 10,
+    min_mentions: Annotated[
+        int, typer.Option(min=1, help="That a candidate needs.")
+    ] = ROLE_MENTIONS,
     lake: LakeOption = DEFAULT_LAKE,
     model: ModelOption = "default",
     form: FormatOption = Format.TABLE,
 ) -> None:
     """Show who held someone's role in each period."""
-    opened = dpe_spark.open_lake(lake, model)
+    opened = open_lake(lake, model)
     rows = opened.role(names, periods, top, min_mentions)
-    show(rows, form)
+    show(rows.drop_columns(["person_id", "runner_up_id"]) if form is Format.TABLE else rows, form)
     offered = set(rows["period"].to_pylist())
     doubtful = offered - set(rows.filter(rows["close"])["period"].to_pylist())
     if doubtful:

@@ -1,12 +1,12 @@
 """`dpe status`."""
 
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
-import dpe_spark
 from dpe_spark.cli.app import DEFAULT_LAKE, Format, FormatOption, LakeOption, app
-from dpe_spark.cli.output import show, show_json
+from dpe_spark.cli.opening import open_lake
+from dpe_spark.cli.output import readable, show, show_json
 
 # Bookkeeping that only the JSON form shows.
 _INTERNAL_FACTS = {"record_builds", "period_numbers"}
@@ -19,12 +19,13 @@ def status(
     form: FormatOption = Format.TABLE,
 ) -> None:
     """Show what each model holds. As JSON: every run's counts, timings, settings and versions."""
+    opened = open_lake(lake, model or "default").model
+
     import pyarrow as pa
 
     from dpe_spark.ask.model import Model
     from dpe_spark.lake.journal import FORMAT_VERSION
 
-    opened = dpe_spark.open_lake(lake, model or "default").model
     store, journal = opened.store, opened.journal
     names = [model] if model else sorted({run.model for run in journal.runs})
     current = {name: Model(store, journal, name).run for name in names}
@@ -48,24 +49,14 @@ def status(
         }
         steps |= {step: b.facts | {"seconds": b.seconds} for step, b in run.builds.items()}
         rows += [
-            {"model": name, "step": step, "fact": fact.replace("_", " "), "value": _readable(value)}
+            {
+                "model": name,
+                "step": step,
+                "fact": fact.replace("_", " "),
+                "value": readable(value, ",.5g"),
+            }
             for step, facts in steps.items()
             for fact, value in facts.items()
             if fact not in _INTERNAL_FACTS and value not in ([], {}, None)
         ]
     show(pa.Table.from_pylist(rows), form)
-
-
-def _readable(value: Any) -> str:
-    match value:
-        case bool():
-            return "yes" if value else "no"
-        case int():
-            return f"{value:,}"
-        case float():
-            return f"{value:,.5g}"
-        case list():
-            return ", ".join(map(_readable, value))
-        case dict():
-            return "; ".join(f"{key}: {_readable(item)}" for key, item in value.items())
-    return str(value)

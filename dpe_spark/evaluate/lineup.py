@@ -12,10 +12,9 @@ from numpy.typing import NDArray
 
 from dpe_spark.ask.lake import open_lake
 from dpe_spark.ask.model import Model, Space, unit_length
+from dpe_spark.ask.names import SeveralPeopleError, bearers, closest_person
 from dpe_spark.errors import InputError
 from dpe_spark.evaluate.sheets import Days, month_days
-from dpe_spark.link.tables import PEOPLE
-from dpe_spark.text.folding import fold
 from dpe_spark.text.tokens import tokenise
 from dpe_spark.train.tables import VECTORS
 
@@ -40,10 +39,7 @@ class Lineup:
         """Those that say who is a person. If only token models are compared, the lake's others."""
         if found := [model for model in self.models if model.people_count]:
             return found
-        store, journal = self.models[0].store, self.models[0].journal
-        trained = sorted({run.model for run in journal.runs if "train" in run.builds})
-        others = (Model(store, journal, name) for name in trained)
-        if found := [m for m in others if m.people_count and m.periods == self.periods]:
+        if found := [model for model in self.models[0].trained_alike() if model.people_count]:
             return found
         raise InputError(
             "A model with no people is scored by the surnames of another model's people, and the "
@@ -67,14 +63,13 @@ def open_lineup(lake: str | Path, names: Iterable[str]) -> Lineup:
 
 def people_named(model: Model, names: Collection[str]) -> dict[str, dict[str, Any]]:
     """Rows of `people`, for the names that the model knows. The best known namesake stands."""
-    people = model.store.read(PEOPLE, model.build("link").id).combine_chunks()
-    keys = pa.array(map(fold, names), pa.string())
-    is_wanted = pc.is_in(pc.list_flatten(people["keys"]), keys)
-    rows = people.take(pc.list_parent_indices(people["keys"]).filter(is_wanted).unique())
-    rows = rows.sort_by([("mentions", "ascending"), ("person_id", "descending")]).to_pylist()
-    by_key = {key: row for row in rows for key in row["keys"]}
-    by_key |= {fold(row["person"]): row for row in rows}
-    return {name: by_key[fold(name)] for name in names if fold(name) in by_key}
+    found = {}
+    for name, people in bearers(model, names).items():
+        try:
+            found[name] = closest_person(people, name)
+        except SeveralPeopleError:
+            found[name] = people[0]
+    return {name: person for name, person in found.items() if person}
 
 
 def terms_for(model: Model, names: Collection[str]) -> dict[str, int]:

@@ -1,67 +1,45 @@
 """Counts that say how sound a corpus is. Each is one streamed pass over a table."""
 
-from collections import Counter
-from collections.abc import Mapping
 from functools import cached_property
 from itertools import pairwise
-from typing import Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.dataset as ds
 
 from dpe_spark.analyse.tables import CONTEXTS
-from dpe_spark.ask.lake import Lake
+from dpe_spark.ask.model import Model
+from dpe_spark.explore.tables import table_of
+from dpe_spark.ingest.stored import rejects
 from dpe_spark.ingest.tables import ARTICLES
+from dpe_spark.lake.row_groups import RowGroup, counts, scan, summed
 from dpe_spark.link.tables import MENTIONS
-from dpe_spark.periods import MONTHS_IN, period_label
+from dpe_spark.periods import period_label
+from dpe_spark.runs import run_starts
 
 NO_SECTION = "(no section)"
-_SECTION = pc.coalesce(pc.field("section"), pc.scalar(NO_SECTION))
-
-
-def table_of(rows: list[tuple[Any, ...]], **types: pa.DataType) -> pa.Table:
-    """A table that has its columns even when it has no rows."""
-    return pa.Table.from_pylist([dict(zip(types, r, strict=True)) for r in rows], pa.schema(types))
-
-
-def _tally(dataset: ds.Dataset, keys: Mapping[str, pc.Expression]) -> Counter[tuple[Any, ...]]:
-    counts = Counter[tuple[Any, ...]]()
-    for batch in dataset.to_batches(dict(keys)):
-        groups = pa.table(batch).group_by(list(keys)).aggregate([([], "count_all")])
-        *key_columns, sizes = groups.to_pydict().values()
-        counts.update(dict(zip(zip(*key_columns, strict=True), sizes, strict=True)))
-    return counts
 
 
 class Corpus:
     """Articles and rejects are the lake's latest; links and sections of people are the model's."""
 
-    def __init__(self, lake: Lake) -> None:
-        self._lake, self._model = lake, lake.model
-
-    def period_of(self, month: int) -> str:
-        length = self._model.period_length
-        return period_label(month // MONTHS_IN[length], length)
+    def __init__(self, model: Model) -> None:
+        self._model = model
 
     @cached_property
-    def _articles(self) -> Counter[tuple[int, str]]:
+    def _articles(self) -> pa.Table:
         articles = self._model.store.dataset(ARTICLES, self._model.latest_ingest.id)
-        return _tally(articles, {"month": pc.field("month"), "section": _SECTION})
+        return self._with_period(_by_section(articles, "month"))
 
     @cached_property
     def articles(self) -> pa.Table:
         """The articles of each period and section."""
-        counts = Counter[tuple[str, str]]()
-        for (month, section), count in self._articles.items():
-            counts[self.period_of(month), section] += count
-        rows = [(*key, count) for key, count in sorted(counts.items())]
-        return table_of(rows, period=pa.string(), section=pa.string(), articles=pa.int64())
+        return summed(self._articles, "period", "section").rename_columns({"count": "articles"})
 
     @cached_property
     def months(self) -> list[int]:
         """Those with an article, in order."""
-        return sorted({month for month, _ in self._articles})
+        return sorted(self._articles["month"].unique().to_pylist())
 
     @cached_property
     def gaps(self) -> pa.Table:
@@ -76,45 +54,63 @@ class Corpus:
     @cached_property
     def rejects(self) -> pa.Table:
         """The records set aside, by reason and file."""
-        rows = self._lake.rejects().group_by(["reason", "source"]).aggregate([([], "count_all")])
-        rows = rows.rename_columns({"count_all": "records"})
+        found = rejects(self._model.store, self._model.latest_ingest, with_records=False)
+        rows = counts(found.select(["reason", "source"])).rename_columns({"count": "records"})
         ties = [("reason", "ascending"), ("source", "ascending")]
         return rows.sort_by([("records", "descending"), *ties])
 
     @cached_property
-    def _links(self) -> Counter[tuple[int, str, bool]]:
+    def _links(self) -> pa.Table:
+        def tally(rows: pa.Table) -> pa.Table:
+            linked = rows["person_id"].is_valid()
+            return counts(rows.select(["month", "rule"]).append_column("linked", linked))
+
         mentions = self._model.store.dataset(MENTIONS, self._model.build("link").id)
-        keys = {name: pc.field(name) for name in ("month", "rule")}
-        return _tally(mentions, keys | {"linked": pc.field("person_id").is_valid()})
+        parts = scan(
+            mentions, lambda group: tally(group.read("month", "rule", "person_id", encoded=True))
+        )
+        return self._with_period(pa.concat_tables([tally(MENTIONS.schema.empty_table()), *parts]))
 
     @cached_property
     def link_rates(self) -> pa.Table:
         """The share of each period's names that were linked to a person."""
-        found, linked = Counter[str](), Counter[str]()
-        for (month, _, is_linked), count in self._links.items():
-            found[self.period_of(month)] += count
-            linked[self.period_of(month)] += count * is_linked
-        rows = [(p, found[p], linked[p], linked[p] / found[p]) for p in sorted(found)]
+        found = summed(self._links, "period").to_pydict().values()
+        by_period = summed(self._links.filter(pc.field("linked")), "period").to_pydict().values()
+        linked = dict(zip(*by_period, strict=True))
+        rows = [(p, n, linked.get(p, 0), linked.get(p, 0) / n) for p, n in zip(*found, strict=True)]
         count = pa.int64()
         return table_of(rows, period=pa.string(), names=count, linked=count, share=pa.float64())
 
     @cached_property
     def link_rules(self) -> pa.Table:
         """How many names each rule linked, or left unlinked."""
-        counts = Counter[tuple[str, bool]]()
-        for (_, rule, is_linked), count in sorted(self._links.items()):
-            counts[rule, is_linked] += count
-        rows = [(*key, count, count / counts.total()) for key, count in counts.most_common()]
-        return table_of(
-            rows, rule=pa.string(), linked=pa.bool_(), names=pa.int64(), share=pa.float64()
-        )
+        rows = summed(self._links, "rule", "linked").rename_columns({"count": "names"})
+        names = rows["names"].to_numpy()
+        return rows.append_column("share", [names / names.sum()]).sort_by([("names", "descending")])
 
     @cached_property
     def main_sections(self) -> dict[tuple[str, str], str]:
         """By person id and period, the section with most articles about them."""
         contexts = self._model.store.dataset(CONTEXTS, self._model.build("analyse").id)
-        keys = {name: pc.field(name) for name in ("term_id", "period")}
-        counts = _tally(contexts, keys | {"section": _SECTION})
-        ids, labels = self._model.vocabulary["person_id"].to_pylist(), self._model.periods
-        largest_last = sorted(counts, key=lambda key: (counts[key], key))
-        return {(ids[term], labels[period]): section for term, period, section in largest_last}
+        rows = _by_section(contexts, "term_id", "period")
+        rows = rows.sort_by([(c, "descending") for c in ("term_id", "period", "count", "section")])
+        rows = rows.take(run_starts(rows["term_id"].to_numpy(), rows["period"].to_numpy()))
+        ids = self._model.vocabulary["person_id"].take(rows["term_id"]).to_pylist()
+        labels = pa.array(self._model.periods).take(rows["period"]).to_pylist()
+        return dict(zip(zip(ids, labels, strict=True), rows["section"].to_pylist(), strict=True))
+
+    def _with_period(self, rows: pa.Table) -> pa.Table:
+        return rows.append_column("period", self._model.period_labels(rows["month"]))
+
+
+def _by_section(dataset: ds.Dataset, *keys: str) -> pa.Table:
+    """The `count` of rows for each section and value of the keys."""
+    columns = [*keys, "section"]
+
+    def tally(group: RowGroup) -> pa.Table:
+        return counts(group.read(*columns, encoded=True))
+
+    nothing = counts(dataset.schema.empty_table().select(columns))
+    rows = pa.concat_tables([nothing, *scan(dataset, tally)])
+    sections = rows["section"].fill_null(NO_SECTION)
+    return summed(rows.drop_columns("section").append_column("section", sections), *columns)

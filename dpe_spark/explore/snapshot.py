@@ -2,14 +2,14 @@
 
 import threading
 from collections.abc import Callable, Sequence
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import TypeVar
 
 import pyarrow.dataset as ds
 
 from dpe_spark.ask.lake import Lake, open_lake
-from dpe_spark.ask.model import Model
+from dpe_spark.ask.model import Model, Space
 from dpe_spark.explore.views import MOST_PERIODS, Views
 from dpe_spark.lake.journal import RUNS
 from dpe_spark.lake.store import Store, Table
@@ -36,13 +36,22 @@ class _ResidentModel(Model):
 
     def __init__(self, address: str | Path, name: str) -> None:
         super().__init__(_SettledStore(address), open_lake(address, name).model.journal, name)
-        periods = len(self.periods) if "count" in self.run.builds else 0
+
+    @cached_property
+    def kept_spaces(self) -> Callable[[int, int], Space]:
         # Every period's people, and some periods' words.
-        self.space = lru_cache(periods + MOST_PERIODS)(self._space)
+        return lru_cache(len(self.periods) + MOST_PERIODS)(self.vectors.space)
 
 
 def open_snapshot(address: str | Path, model: str) -> Views:
     return Views(Lake(_ResidentModel(address, model)))
+
+
+def _carry_over(earlier: Views, later: Views) -> None:
+    """Most runs leave a given model as it was, and its names and vectors are slow to read."""
+    if later.has("train") and earlier.model.run.builds == later.model.run.builds:
+        later.directory = earlier.directory
+        later.model.kept_spaces = earlier.model.kept_spaces
 
 
 class LiveLake:
@@ -63,7 +72,11 @@ class LiveLake:
     def _current(self, *, is_stale: bool = False) -> Views:
         with self._lock:
             if (version := self._runs_version()) != self._version or is_stale:
-                self._version, self._views = version, open_snapshot(self._address, self._model)
+                views = open_snapshot(self._address, self._model)
+                _carry_over(self._views, views)
+                # The old vectors go before the new are read.
+                self._version, self._views = version, views
+                views.load()
             return self._views
 
     def _runs_version(self) -> tuple[object, int] | None:

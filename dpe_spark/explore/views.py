@@ -5,16 +5,15 @@ from importlib import import_module
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from dpe_spark.ask.lake import Lake
-from dpe_spark.ask.neighbours import nearest, neighbours, offered
+from dpe_spark.ask.neighbours import described, nearest, offered
+from dpe_spark.ask.people import largest_first, most_mentioned, stored_mentions
 from dpe_spark.errors import NotFoundError
-from dpe_spark.explore.corpus import NO_SECTION, Corpus, table_of
+from dpe_spark.explore.corpus import NO_SECTION, Corpus
 from dpe_spark.explore.directory import Directory, Person
-from dpe_spark.ingest.stored import withdrawn_ids
-from dpe_spark.link.tables import MENTIONS
+from dpe_spark.explore.tables import table_of
 from dpe_spark.periods import period_label
 
 # A person's words are looked up in at most this many periods, spread evenly over the model's.
@@ -22,13 +21,15 @@ MOST_PERIODS = 24
 # Nobody with fewer mentions in a period is a landmark on another's path.
 _LANDMARK_MENTIONS = 10
 _LANDMARKS = 24
+_MOST_LISTED = 1000
 
 
 class Views:
     """Tables about one model of a lake. What is slow to count is counted once."""
 
     def __init__(self, lake: Lake) -> None:
-        self.lake, self.model, self.corpus = lake, lake.model, Corpus(lake)
+        self.lake, self.model, self.corpus = lake, lake.model, Corpus(lake.model)
+        self._leaders: dict[int, pa.Table] = {}
 
     def has(self, step: str) -> bool:
         return step in self.model.run.builds
@@ -58,11 +59,19 @@ class Views:
             raise NotFoundError(f"{person.name} is mentioned too rarely to have a vector.")
         return person.term_id
 
+    def most_mentioned(self, period: str | None) -> pa.Table:
+        """The first thousand people."""
+        if period is None:
+            return self.directory.leaders.slice(0, _MOST_LISTED)
+        if (place := self.model.period(period)) not in self._leaders:
+            self._leaders[place] = most_mentioned(self.model, place, _MOST_LISTED)
+        return self._leaders[place]
+
     def best_known(self, count: int) -> list[Person]:
         """The most mentioned of the people who have a vector."""
         mentions = self.model.uses[: self.model.people_count].sum(axis=1)
         ids = self.model.vocabulary["person_id"].take(np.argsort(-mentions, kind="stable")[:count])
-        return list(map(self.directory.person, ids.to_pylist()))
+        return self.directory.people(ids.to_pylist())
 
     def peak(self, name: str) -> str:
         """The period with most mentions of someone."""
@@ -85,7 +94,7 @@ class Views:
             months = [month for month in months if month in span]
         rows = [
             (person.name, person.id, period_label(month, "month"), person.by_month.get(month, 0))
-            for person in map(self.directory.person, names)
+            for person in self.directory.people(names)
             for month in months
         ]
         text = pa.string()
@@ -93,29 +102,22 @@ class Views:
 
     def forms(self, name: str) -> pa.Table:
         """How someone's name is written, commonest first. `Lake.audit` says more, more slowly."""
-        where = pc.field("person_id") == self.directory.person(name).id
-        if len(withdrawn := withdrawn_ids(self.model.store, self.model.latest_ingest)):
-            where &= ~pc.field("article_id").isin(withdrawn)
-        written = self.model.store.read(MENTIONS, self.model.build("link").id, ["text"], where)
-        rows = written.group_by("text").aggregate([([], "count_all")])
-        rows = rows.rename_columns({"text": "form", "count_all": "mentions"})
-        return rows.sort_by([("mentions", "descending"), ("form", "ascending")])
+        written = stored_mentions(self.model, self.directory.person(name).id, None, ["text"])
+        return largest_first(written, "text").rename_columns(["form", "mentions"])
 
     def neighbours(self, name: str, top: int = 6, *, with_words: bool = True) -> pa.Table:
         """The nearest people and the nearest words, in each period that mentions someone."""
         model, term_id, found = self.model, self.term_id(name), []
         for period in self._present(term_id):
-            people = neighbours(model, term_id, period, top, people_only=True)
-            found.append(people.add_column(0, "period", self._repeated(period, len(people))))
-            if with_words and period in self._word_periods:
-                space = model.space(period, False)
-                is_word = (space.term_ids >= model.people_count) & offered(
-                    model, space, term_id, period
-                )
-                words, cosines = nearest(space, self._vector(term_id, period), top, is_word)
-                columns = [self._repeated(period, len(words)), model.vocabulary["term"].take(words)]
-                columns += [cosines, model.uses[words, period], np.zeros(len(words), np.bool_)]
-                found.append(pa.table(columns, found[0].schema.names))
+            has_words = with_words and period in self._word_periods
+            for are_people in (True, False) if has_words else (True,):
+                space = model.space(period, are_people)
+                eligible = offered(model, space.term_ids, term_id, period)
+                eligible &= (space.term_ids < model.people_count) == are_people
+                terms, cosines = nearest(space, self._vector(term_id, period), top, eligible)
+                rows = described(model, period, terms, cosines)
+                rows = rows.append_column("person_id", model.vocabulary["person_id"].take(terms))
+                found.append(rows.add_column(0, "period", self._repeated(period, len(rows))))
         return pa.concat_tables(found)
 
     def path(self, name: str) -> pa.Table:
@@ -133,6 +135,7 @@ class Views:
                 "on_path": term_ids == term_id,
                 "x": x,
                 "y": y,
+                "person_id": self.model.vocabulary["person_id"].take(term_ids),
             }
         )
 

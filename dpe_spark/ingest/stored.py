@@ -8,7 +8,6 @@ from dpe_spark.lake.journal import Build
 from dpe_spark.lake.store import Store
 
 _ARTICLE_COLUMNS = ("id", "published", "modified", "section", "title", "characters", "source")
-_REJECT_COLUMNS = ["source", "position", "reason", "record"]
 
 
 def articles(store: Store, build: Build) -> pa.Table:
@@ -17,7 +16,7 @@ def articles(store: Store, build: Build) -> pa.Table:
     return rows.sort_by([("published", "ascending"), ("id", "ascending")])
 
 
-def rejects(store: Store, build: Build) -> pa.Table:
+def rejects(store: Store, build: Build, *, with_records: bool = True) -> pa.Table:
     """The records that were set aside. A file that failed also has a row with no position."""
     files = store.read(FILES, build.id)
     with_rejects = files.filter(pc.field("rejected") > 0)
@@ -25,17 +24,19 @@ def rejects(store: Store, build: Build) -> pa.Table:
     readings = with_rejects["read"].combine_chunks()
     is_reject = pc.field("reason").is_valid() & pc.field("read").isin(readings)
     is_withdrawn = pc.field("id").isin(withdrawn_ids(store, build))
+    columns = ["source", "position", "reason", *["text"] * with_records]
     records = store.read(
         RECORDS,
         with_rejects["records"].to_pylist(),
-        ["source", "position", "reason", "text"],
+        columns,
         where=is_reject & ~is_withdrawn,
-    ).rename_columns(_REJECT_COLUMNS)
+    )
     failed = files.filter(pc.field("failure").is_valid())
     failures = pa.table({"source": failed["source"], "reason": failed["failure"]})
     rows = pa.concat_tables([records, failures], promote_options="default")
     # A file that has grown is read again from its start, and repeats its rejects.
-    distinct = rows.group_by(_REJECT_COLUMNS).aggregate([])
+    distinct = rows.group_by(columns).aggregate([])
+    distinct = distinct.rename_columns({"text": "record"} if with_records else {})
     return distinct.sort_by([("source", "ascending"), ("position", "ascending")])
 
 

@@ -1,5 +1,7 @@
 """The tables that link writes."""
 
+import re
+
 import pyarrow as pa
 
 from dpe_spark.lake.store import Table
@@ -21,6 +23,8 @@ MENTIONS = Table(
         }
     ),
 )
+
+PERSON_ID = re.compile("[0-9a-f]{16}")
 
 # `keys` are the folded names that find the person. `month_mentions` runs beside `months`.
 PEOPLE = Table(

@@ -7,10 +7,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from dpe_spark.analyse.contexts import NEARNESS
 from dpe_spark.analyse.namesakes import _separation
 from dpe_spark.analyse.profiles import profiles
 from dpe_spark.analyse.sparse import largest
+from dpe_spark.analyse.tables import NEARNESS
 from dpe_spark.analyse.wording import article_vectors, period_samples
 from dpe_spark.count.tables import UNKNOWN
 from tests.analyse.archives import FOOTBALL, PEOPLE, TERMS, Archive

@@ -55,7 +55,7 @@ def plant(lake, angles, model="default", uses=None, articles=()):
         store.append(table, model, pa.Table.from_pylist(named, table.schema))
 
     facts = {"periods": list(map(str, years)), "period_numbers": years, "people": len(people)}
-    facts |= {"left_out": [], "rank": 1}
+    facts |= {"left_out": [], "rank": 1, "min_count": 1}
     builds = {
         step: Build(step=step, id=model, key="", facts=facts, seconds=0)
         for step in ("ingest", "link", "count", "train")

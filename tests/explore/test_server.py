@@ -157,7 +157,7 @@ def test_a_withdrawn_article_leaves_a_running_explorer(spark, marked_lake, tmp_p
     after = texts(client.get(path), "figcaption code")
     assert first not in after
     assert second in after
-    assert "1 withdrawn" in client.get("/health").text
+    assert "withdrawals has 1 id." in client.get("/health").text
     vacuum(lake)
     assert texts(client.get(path), "figcaption code") == after
 

@@ -17,6 +17,7 @@ from dpe_spark.explore.charts.style import (
     period_axis,
     row_layout,
 )
+from dpe_spark.explore.tables import articles_by
 
 _DASHES = ("solid", "dot", "dash")
 
@@ -54,10 +55,7 @@ def ranking(rows: pa.Table) -> Figure:
 
 def articles(rows: pa.Table) -> Figure:
     """From `Views.corpus.articles`: the largest sections stacked, and the rest as one."""
-    totals = Counter[str]()
-    for row in rows.to_pylist():
-        totals[row["section"]] += row["articles"]
-    largest = [section for section, _ in totals.most_common(len(PALETTE))]
+    largest = [section for section, _ in articles_by(rows, "section").most_common(len(PALETTE))]
     stacks = {section: Counter[str]() for section in [*largest, None]}
     for row in rows.to_pylist():
         stacks.get(row["section"], stacks[None])[row["period"]] += row["articles"]

@@ -7,7 +7,7 @@ import pyarrow as pa
 from dpe_spark.explore import charts
 from dpe_spark.explore.directory import Person
 from dpe_spark.explore.layout import Column, Field, Page, Panel, address
-from dpe_spark.explore.pages.parts import PERIOD, Query, to_person
+from dpe_spark.explore.pages.parts import PERIOD, Query, to_listed_person
 from dpe_spark.explore.pages.person import mentions_panel, neighbours_by_period
 from dpe_spark.explore.views import Views
 
@@ -61,10 +61,11 @@ def _neighbours(views: Views, first: Person, second: Person) -> Panel:
         neighbours_by_period(views.neighbours(person.id, _NEAREST, with_words=False))
         for person in (first, second)
     ]
-    found = []
+    found, ids = [], []
     for period in views.model.periods:
-        of_first, of_second = (own.get((period, True), []) for own in lists)
+        of_first, of_second = (own.get((period, True), {}) for own in lists)
         if of_first or of_second:
+            ids.append({"ids": of_second | of_first})
             found.append(
                 {
                     "period": period,
@@ -80,5 +81,9 @@ def _neighbours(views: Views, first: Person, second: Person) -> Panel:
         "Their neighbours",
         f"The {_NEAREST} people nearest to each.",
         pa.Table.from_pylist(found),
-        [PERIOD, *(Column(key, heading, link=to_person) for key, heading in headings.items())],
+        [
+            PERIOD,
+            *(Column(key, heading, link=to_listed_person) for key, heading in headings.items()),
+        ],
+        [row | own for row, own in zip(found, ids, strict=True)],
     )

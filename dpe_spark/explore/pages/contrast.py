@@ -36,7 +36,7 @@ def page(views: Views, query: Query) -> Page:
     try:
         if max(map(len, groups)) > _MOST_LISTED:
             raise InputError(f"A list here holds {_MOST_LISTED} names. `dpe contrast` takes more.")
-        people = [list(map(views.directory.person, group)) for group in groups]
+        people = [views.directory.people(group) for group in groups]
         ids = [[person.id for person in group if person.term_id is not None] for group in people]
         first, second = ids if is_listed else (None, None)
         place = None if period is None else views.model.period(period)

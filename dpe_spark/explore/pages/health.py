@@ -1,13 +1,12 @@
 """The corpus's health: what it holds, what it lacks, and how much was linked."""
 
-from collections import Counter
-
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from dpe_spark.explore import charts
 from dpe_spark.explore.layout import Column, Page, Panel
 from dpe_spark.explore.pages.parts import PERIOD, Query, counted
+from dpe_spark.explore.tables import articles_by
 from dpe_spark.explore.views import Views
 
 _SECTIONS_SHOWN = 15
@@ -19,9 +18,11 @@ def page(views: Views, _: Query) -> Page:
     if views.model.build("ingest").id != views.model.latest_ingest.id:
         notices.append("The articles have changed since this model was built. Run `dpe run`.")
     lead = f"{counted(facts['articles'], 'article')}."
-    if facts["superseded"] or facts["withdrawn"]:
-        earlier = counted(facts["superseded"], "earlier revision")
-        lead += f" Not counted: {earlier}, and {facts['withdrawn']:,} withdrawn."
+    if facts["superseded"]:
+        lead += f" Not counted: {counted(facts['superseded'], 'record')}"
+        lead += " of repeats, earlier revisions or withdrawn articles."
+    if facts["withdrawn"]:
+        lead += f" The list of withdrawals has {counted(facts['withdrawn'], 'id')}."
     panels = [articles_panel(views), sections_panel(views), _gaps(views), _rejects(views)]
     if views.has("link"):
         panels += [_link_rates(views), _link_rules(views)]
@@ -35,16 +36,9 @@ def _embedded(views: Views, rows: pa.Table) -> pa.Table:
     return rows.filter(pc.field("period") >= views.model.periods[0])
 
 
-def _totals(rows: pa.Table, column: str) -> Counter[str]:
-    totals = Counter[str]()
-    for row in rows.to_pylist():
-        totals[row[column]] += row["articles"]
-    return totals
-
-
 def articles_panel(views: Views) -> Panel:
     rows = views.corpus.articles
-    totals = _totals(rows, "period")
+    totals = articles_by(rows, "period")
     thin = views.model.build("count").facts["left_out"] if views.has("count") else []
     left_out = ", ".join(f"{period} ({counted(totals[period], 'article')})" for period in thin)
     return Panel(
@@ -61,7 +55,7 @@ def articles_panel(views: Views) -> Panel:
 
 def sections_panel(views: Views) -> Panel:
     rows = views.corpus.articles
-    totals = _totals(rows, "section")
+    totals = articles_by(rows, "section")
     counts = {(row["section"], row["period"]): row["articles"] for row in rows.to_pylist()}
     periods = _embedded(views, rows)["period"].unique().to_pylist()
     shown = [

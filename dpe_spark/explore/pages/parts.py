@@ -1,6 +1,6 @@
 """Columns, fields and paging that several pages use."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from math import ceil
 from typing import Any
 
@@ -15,12 +15,17 @@ Query = Mapping[str, str]
 PAGE_ROWS = 25
 
 
-def to_person(_: Row, name: Any) -> str:
-    return address("person", name=name)
+def to_person(column: str = "person_id") -> Callable[[Row, Any], str]:
+    """A link by the id in a column, since two people can be shown by one name."""
+    return lambda row, _: address("person", name=row[column])
 
 
-# By id, since two people can be shown by one name.
-PERSON = Column("person", "Person", link=lambda row, _: to_person(row, row["person_id"]))
+def to_listed_person(row: Row, name: Any) -> str:
+    """The same for a cell of several names, whose row has their `ids`."""
+    return address("person", name=row["ids"][name])
+
+
+PERSON = Column("person", "Person", link=to_person())
 PERIOD = Column("period", "Period")
 MENTIONS = Column("mentions", "Mentions", ",")
 

@@ -13,14 +13,12 @@ from dpe_spark.explore.pages.parts import (
 )
 from dpe_spark.explore.views import Views
 
-_MOST_LISTED = 1000
 _MOST_FOUND = 50
 
 
 def most_mentioned(views: Views, query: Query) -> Page:
     period = chosen_period(views, query)
-    everyone = views.directory.people if period is None else views.lake.people(period)
-    rows = everyone.slice(0, _MOST_LISTED)
+    rows = views.most_mentioned(period)
     shown, links = paged(rows, "", query)
     panel = Panel(
         "people",
@@ -36,7 +34,7 @@ def most_mentioned(views: Views, query: Query) -> Page:
 
 
 def summary(views: Views) -> str:
-    people = counted(len(views.directory.people), "person", "people")
+    people = counted(views.directory.count, "person", "people")
     articles = counted(views.model.build("ingest").facts["articles"], "article")
     when = f", {span(views.model.periods)}" if views.has("count") else ""
     return f"{people} named in {articles}{when}."

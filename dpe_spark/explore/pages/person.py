@@ -9,7 +9,7 @@ from dpe_spark.explore import charts
 from dpe_spark.explore.directory import Person
 from dpe_spark.explore.layout import Column, Page, Panel, address
 from dpe_spark.explore.pages.changes import CHANGE_NOTE, change_columns, change_rows
-from dpe_spark.explore.pages.parts import MENTIONS, PERIOD, Query, counted, to_person
+from dpe_spark.explore.pages.parts import MENTIONS, PERIOD, PERSON, Query, counted, to_listed_person
 from dpe_spark.explore.pages.people import search
 from dpe_spark.explore.views import Views
 
@@ -56,30 +56,37 @@ def mentions_panel(views: Views, *people: Person) -> Panel:
     )
 
 
-def neighbours_by_period(rows: pa.Table) -> dict[tuple[str, bool], list[str]]:
-    """The terms of `Views.neighbours`, by period and by whether they are people."""
-    lists: dict[tuple[str, bool], list[str]] = {}
+def neighbours_by_period(rows: pa.Table) -> dict[tuple[str, bool], dict[str, str | None]]:
+    """The terms of `Views.neighbours` with their person ids, by period and by `is_person`."""
+    lists: dict[tuple[str, bool], dict[str, str | None]] = {}
     for row in rows.to_pylist():
-        lists.setdefault((row["period"], row["is_person"]), []).append(row["term"])
+        terms = lists.setdefault((row["period"], row["is_person"]), {})
+        terms.setdefault(row["term"], row["person_id"])
     return lists
 
 
 def neighbours_panel(views: Views, person: Person) -> Panel:
     rows = views.neighbours(person.id)
     lists = neighbours_by_period(rows)
-    shown = [
-        row
-        | {"people": lists.get((row["period"], True)), "words": lists.get((row["period"], False))}
-        | ({"mentions": "absent"} if row["status"] == "absent" else {})
-        | ({"period": f"{row['period']} (debut)"} if row["status"] == "debut" else {})
-        for row in timeline(views.model, views.term_id(person.id)).to_pylist()
-    ]
+    shown = timeline(views.model, views.term_id(person.id)).to_pylist()
+    for row in shown:
+        people, words = (lists.get((row["period"], is_person), {}) for is_person in (True, False))
+        row |= {"people": list(people), "ids": people, "words": list(words)}
+        if row["status"] == "absent":
+            row["mentions"] = "absent"
+        elif row["status"] == "debut":
+            row["period"] += " (debut)"
     return Panel(
         "neighbours",
         "Neighbours by period",
         "The people and words that are written about most like them, nearest first.",
         rows,
-        [PERIOD, MENTIONS, Column("people", "People", link=to_person), Column("words", "Words")],
+        [
+            PERIOD,
+            MENTIONS,
+            Column("people", "People", link=to_listed_person),
+            Column("words", "Words"),
+        ],
         shown,
     )
 
@@ -93,7 +100,7 @@ def _path(views: Views, person: Person) -> Panel:
         "the page, so distances are rough.",
         rows,
         [
-            Column("person", "Person", link=to_person),
+            PERSON,
             PERIOD,
             Column("x", "Across", ".2f"),
             Column("y", "Up", ".2f"),

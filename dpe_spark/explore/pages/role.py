@@ -3,6 +3,7 @@
 import pyarrow.compute as pc
 
 from dpe_spark.ask.roles import role
+from dpe_spark.defaults import ROLE_MENTIONS
 from dpe_spark.explore import charts
 from dpe_spark.explore.directory import Person
 from dpe_spark.explore.layout import Column, Field, Page, Panel, address
@@ -17,7 +18,6 @@ from dpe_spark.explore.pages.parts import (
 from dpe_spark.explore.views import Views
 
 _LEAD = "Name one holder, and see who stood in their place in every other period."
-_MIN_MENTIONS = 10
 
 
 def page(views: Views, query: Query) -> Page:
@@ -39,23 +39,23 @@ def page(views: Views, query: Query) -> Page:
 def role_panel(views: Views, person: Person, period: str | None) -> Panel:
     views.term_id(person.id)  # Refuses someone with no vector.
     period = period or views.peak(person.id)
-    rows = role(views.model, [person.handle], [period], 3, _MIN_MENTIONS)
+    rows = role(views.model, [person.id], [period], 3, ROLE_MENTIONS)
     firsts = {row["period"]: row for row in rows.filter(pc.field("rank") == 1).to_pylist()}
     nobody = dict.fromkeys(rows.column_names)
     shown = [nobody | {"period": p} | firsts.get(p, {}) for p in views.model.periods]
     return Panel(
         "role",
         f"Who stands where {person.name} stood in {period}",
-        f"Among people with {_MIN_MENTIONS} mentions or more in each period. A small margin over "
+        f"Among people with {ROLE_MENTIONS} mentions or more in each period. A small margin over "
         "the runner-up means a doubtful answer, or a period with two holders.",
         rows,
         [
             PERIOD,
-            Column("person", "Best match", link=to_person),
+            Column("person", "Best match", link=to_person()),
             Column("similarity", "Similarity", ".2f"),
             Column("close", "Close"),
             MENTIONS,
-            Column("runner_up", "Runner-up", link=to_person),
+            Column("runner_up", "Runner-up", link=to_person("runner_up_id")),
             Column("margin", "Margin", ".2f"),
         ],
         shown,

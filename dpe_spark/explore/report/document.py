@@ -34,8 +34,8 @@ def report_html(
     views: Views, chosen: Sequence[str], answers: evaluations.AnswerFiles, *, with_passages: bool
 ) -> str:
     views.model.build("train")
-    people = list(map(views.directory.person, chosen)) or views.best_known(_PEOPLE)
-    models = _trained_alike(views.model)
+    people = views.directory.people(chosen) or views.best_known(_PEOPLE)
+    models = [views.model, *views.model.trained_alike()]
     tokens = next((model for model in models if not model.people_count), None)
     chapters = {
         "The corpus": [health.articles_panel(views), health.sections_panel(views)],
@@ -57,13 +57,6 @@ def report_html(
         scripts=scripts,
         policy=security_policy(scripts=" ".join(map(_hash_source, scripts)), rest="'none'"),
     )
-
-
-def _trained_alike(model: Model) -> list[Model]:
-    """The model, then the lake's others that have vectors for the same periods."""
-    trained = {run.model for run in model.journal.runs if "train" in run.builds} - {model.name}
-    others = (Model(model.store, model.journal, name) for name in sorted(trained))
-    return [model, *(other for other in others if other.periods == model.periods)]
 
 
 def _changes(views: Views, with_passages: bool) -> Iterator[Panel]:

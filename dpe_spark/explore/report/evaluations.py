@@ -15,6 +15,7 @@ from dpe_spark.evaluate.sections import Thresholds, score_sections
 from dpe_spark.evaluate.sheets import read_posts
 from dpe_spark.evaluate.similarity import read_pairs, score_similarity
 from dpe_spark.explore.layout import Column, Panel
+from dpe_spark.explore.pages.parts import counted
 
 
 @dataclass(frozen=True)
@@ -27,15 +28,15 @@ class AnswerFiles:
 def panels(models: list[Model], answers: AnswerFiles) -> Iterator[Panel]:
     lineup = Lineup(models)
     if answers.roles:
-        posts, _ = read_posts(answers.roles, ("role", "person", "start", "end"))
+        posts, undated = read_posts(answers.roles, ("role", "person", "start", "end"))
         note = (
             "Given an office’s holder in one period, is the nearest person in another its holder?"
         )
-        yield _scores("Roles", note, score_roles(lineup, posts))
+        yield _scores("Roles", note + _left_out(undated), score_roles(lineup, posts))
     if answers.careers:
-        posts, _ = read_posts(answers.careers, ("person", "start"))
+        posts, undated = read_posts(answers.careers, ("person", "start"))
         note = "Does a person’s largest change fall in the period when they took up a new job?"
-        yield _scores("Careers", note, score_careers(lineup, posts))
+        yield _scores("Careers", note + _left_out(undated), score_careers(lineup, posts))
     if answers.similarity:
         note = "Do cosines rank pairs of words as the ratings do?"
         rows = score_similarity(lineup, read_pairs(answers.similarity))
@@ -46,9 +47,12 @@ def panels(models: list[Model], answers: AnswerFiles) -> Iterator[Panel]:
     )
     try:
         yield _scores("Sections", note, score_sections(lineup, Thresholds()))
-    except InputError:
-        too_few = "Too few people are mentioned often, and mostly in one section, to cluster."
-        yield Panel("", "Sections", note, pa.table({}), if_empty=too_few)
+    except InputError as error:
+        yield Panel("", "Sections", note, pa.table({}), if_empty=str(error))
+
+
+def _left_out(undated: int) -> str:
+    return f" Left out, with no start date: {counted(undated, 'row')}." if undated else ""
 
 
 def _scores(title: str, note: str, rows: pa.Table) -> Panel:

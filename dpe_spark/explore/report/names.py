@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from dpe_spark.ask.census import PROMINENT
 from dpe_spark.ask.model import Model
-from dpe_spark.ask.neighbours import neighbours
+from dpe_spark.ask.neighbours import neighbours_once
 from dpe_spark.evaluate.lineup import terms_for
 from dpe_spark.explore import charts
 from dpe_spark.explore.directory import Person
@@ -19,7 +19,7 @@ _NEIGHBOURS = 6
 
 
 def census_panels(views: Views) -> Iterator[Panel]:
-    if not len(people := views.directory.people.slice(0, _ROWS)):
+    if not len(people := views.directory.leaders.slice(0, _ROWS)):
         return
     chart = charts.ranking(people)
     yield Panel("", "Most mentioned", "", people, [PERSON, MENTIONS], figure=chart, folded=True)
@@ -113,4 +113,5 @@ def against_tokens(views: Views, person: Person, tokens: Model | None) -> Panel:
 def _nearest_tokens(tokens: Model, term_id: int, period: int) -> list[str]:
     if not tokens.uses[term_id, period]:
         return []
-    return neighbours(tokens, term_id, period, _NEIGHBOURS, people_only=False)["term"].to_pylist()
+    rows = neighbours_once(tokens, term_id, period, _NEIGHBOURS, people_only=False)
+    return rows["term"].to_pylist()

@@ -1,6 +1,9 @@
 // Suggest people as the user types, in the ARIA combobox pattern.
 // `data-people` says what a choice does: "open" the person's page, or "fill" the field.
 
+// A search of millions of names is worth starting only when the typing pauses.
+const PAUSE_MS = 100;
+
 function suggestPeople(input) {
   const list = document.createElement("ul");
   list.id = `${input.id}-suggestions`;
@@ -13,6 +16,7 @@ function suggestPeople(input) {
   input.setAttribute("aria-controls", list.id);
   let people = [];
   let active = -1;
+  let pause;
 
   function show(found) {
     people = found;
@@ -51,12 +55,17 @@ function suggestPeople(input) {
     }
   }
 
-  input.addEventListener("input", async () => {
+  async function suggest() {
     const typed = input.value;
     const reply = await fetch(`/suggest?${new URLSearchParams({ q: typed })}`);
     const found = reply.ok ? await reply.json() : [];
     // Replies can overtake each other.
     if (typed === input.value && document.activeElement === input) show(found);
+  }
+
+  input.addEventListener("input", () => {
+    clearTimeout(pause);
+    pause = setTimeout(suggest, PAUSE_MS);
   });
   input.addEventListener("blur", () => show([]));
   input.addEventListener("keydown", (event) => {

@@ -1,0 +1,79 @@
+"""A model's vectors, read from the lake."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pyarrow.compute as pc
+import pyarrow.dataset as ds
+from numpy.typing import NDArray
+
+from dpe_spark.lake.packing import unpack
+from dpe_spark.lake.row_groups import Places, RowGroup, find, scan
+
+Ids = NDArray[np.int32]
+Floats = NDArray[np.float32]
+
+
+@dataclass(frozen=True)
+class Space:
+    """The terms that one period uses, rising, and their vectors at unit length."""
+
+    term_ids: Ids
+    vectors: Floats
+
+
+@dataclass(frozen=True)
+class Vectors:
+    """A `stop` leaves out the terms with that id or a higher one."""
+
+    dataset: ds.Dataset
+    width: int
+
+    def space(self, period: int, stop: int) -> Space:
+        return Space(*self._mapped(period, stop, unit_length))
+
+    def vector(self, period: int, term_id: int) -> Floats:
+        """As trained. The period must have the term."""
+
+        def matching(group: RowGroup) -> Places:
+            periods, term_ids = map(np.asarray, group.read("period", "term_id").columns)
+            return np.flatnonzero((periods == period) & (term_ids == term_id))
+
+        where = (pc.field("period") == period) & (pc.field("term_id") == term_id)
+        rows = find(self.dataset, matching, ["vector"], where)
+        return unpack(rows["vector"], np.float32)[0].copy()
+
+    def cosines(self, period: int, stop: int, target: Floats) -> tuple[Ids, Floats]:
+        """Each term's cosine with a unit vector. For one question, this is quicker than a space."""
+        return self._mapped(period, stop, lambda rows: np.vecdot(rows, target) / _lengths(rows))
+
+    def _mapped(
+        self, period: int, stop: int, function: Callable[[Floats], Floats]
+    ) -> tuple[Ids, Floats]:
+        def part(group: RowGroup) -> tuple[Ids, Floats]:
+            rows = group.read("period", "term_id", "vector").combine_chunks()
+            periods, term_ids = rows["period"].to_numpy(), rows["term_id"].to_numpy()
+            vectors = unpack(rows["vector"].chunk(0), np.float32)[0].reshape(-1, self.width)
+            kept = (periods == period) & (term_ids < stop)
+            return term_ids[kept], function(vectors if kept.all() else vectors[kept])
+
+        where = (pc.field("period") == period) & (pc.field("term_id") < stop)
+        nothing = np.empty(0, np.int32), function(np.empty((0, self.width), np.float32))
+        term_ids, values = map(
+            np.concatenate, zip(nothing, *scan(self.dataset, part, where), strict=True)
+        )
+        # A period in several files may come in any order.
+        order = np.argsort(term_ids) if (np.diff(term_ids) < 0).any() else slice(None)
+        return term_ids[order], values[order]
+
+
+def unit_length(vectors: Floats) -> Floats:
+    return vectors / _lengths(vectors)[..., None]
+
+
+def _lengths(vectors: Floats) -> Floats:
+    """A zero vector counts as 1, so that it stays zero and is like nothing."""
+    lengths: Any = np.sqrt(np.vecdot(vectors, vectors))
+    return lengths + (lengths == 0)
