@@ -26,18 +26,35 @@ Stream = NDArray[np.uint16 | np.uint32]
 _AHEAD = 16
 
 
-def spaced(ids: Ids, offsets: NDArray[np.int64], gap: int, uses: Counts) -> Stream:
-    """Articles a gap apart, with one spare id for all that is not counted. Adds to `uses`."""
-    blank = len(uses)
-    stream = np.full(len(ids) + gap * len(offsets), blank, "u2" if blank < 1 << 16 else "u4")
-    _place(ids, offsets, gap, stream, uses)
-    return stream
+class Text:
+    """Room for so many tokens, which articles fill a gap apart.
+
+    One spare id stands for the gaps and for all else that is not counted, so counting needs no
+    branch. Pages that are never filled cost nothing.
+    """
+
+    def __init__(self, terms: int, gap: int, room: int) -> None:
+        self.uses = np.zeros(terms, np.int64)
+        self._room: Stream = np.empty(gap + room, np.uint16 if terms < 1 << 16 else np.uint32)
+        self._room[:gap] = terms
+        self._gap = self._filled = gap
+
+    @property
+    def stream(self) -> Stream:
+        return self._room[: self._filled]
+
+    def has_room(self, tokens: int) -> bool:
+        return self._filled + tokens <= len(self._room)
+
+    def add(self, ids: Ids, offsets: NDArray[np.int64]) -> None:
+        self._filled += _place(ids, offsets, self._gap, self._room[self._filled :], self.uses)
 
 
 class Chunk:
-    """A spaced stream, and where in it each wanted term stands."""
+    """A text, and where in it each wanted term stands."""
 
-    def __init__(self, stream: Stream, uses: Counts, wanted: NDArray[np.integer]) -> None:
+    def __init__(self, text: Text, wanted: NDArray[np.integer]) -> None:
+        stream, uses = text.stream, text.uses
         self.terms = len(uses)
         is_wanted = np.zeros(self.terms + 1, np.bool_)
         is_wanted[wanted] = True
@@ -64,14 +81,16 @@ class Chunk:
 
 
 @numba.njit(cache=True)
-def _place(ids: Ids, offsets: NDArray[np.int64], gap: int, stream: Stream, uses: Counts) -> None:
+def _place(ids: Ids, offsets: NDArray[np.int64], gap: int, room: Stream, uses: Counts) -> int:
+    blank, filled = len(uses), 0
     for article in range(len(offsets) - 1):
-        start, stop = offsets[article], offsets[article + 1]
-        places = stream[start + gap * (article + 1) :]
-        for at, term in enumerate(ids[start:stop]):
-            if term != UNKNOWN:
-                places[at] = term
-                uses[np.uint32(term)] += 1
+        for term in ids[offsets[article] : offsets[article + 1]]:
+            room[np.uint64(filled)] = blank if term == UNKNOWN else term
+            uses[np.uint32(max(term, 0))] += term != UNKNOWN
+            filled += 1
+        room[filled : filled + gap] = blank
+        filled += gap
+    return filled
 
 
 @numba.njit(cache=True)

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_matrix, vstack
 
-from dpe_spark.count.chunks import Chunk, Ids, Stream, spaced
+from dpe_spark.count.chunks import Chunk, Ids, Text
 from dpe_spark.count.weighting import Weighting
 
 # Tokens are counted this many at a time, which bounds memory whatever the period's size.
@@ -20,33 +20,34 @@ class PairCounts:
 
     def __init__(self, terms: int, weighting: Weighting, rows: Ids) -> None:
         self._rows, self._weighting = rows, weighting
-        self._counted_uses, self._waiting_uses = np.zeros((2, terms), np.int64)
-        self._counted: dict[int, csr_matrix] = {}
-        """What the earlier chunks gave, by each block's first row."""
-        self._waiting: list[Stream] = []
-        self._waiting_tokens = 0
+        self._earlier_uses = np.zeros(terms, np.int64)
+        self._earlier: dict[int, csr_matrix] = {}
+        """The counts of the earlier chunks, by each block's first row."""
+        self._text = Text(terms, weighting.reach, CHUNK_TOKENS)
 
     @property
     def uses(self) -> NDArray[np.int64]:
         """Of every term, whether it has a row or not."""
-        return self._counted_uses + self._waiting_uses
+        return self._earlier_uses + self._text.uses
 
     def add(self, ids: Ids, offsets: NDArray[np.int64]) -> None:
         """Take whole articles."""
-        if self._waiting_tokens >= CHUNK_TOKENS:
-            self._counted = {first: _narrowed(counts) for first, counts in self._totals()}
-        self._waiting.append(spaced(ids, offsets, self._weighting.reach, self._waiting_uses))
-        self._waiting_tokens += len(self._waiting[-1])
+        gap = self._weighting.reach
+        tokens = len(ids) + gap * (len(offsets) - 1)
+        if not self._text.has_room(tokens):
+            self._earlier = {first: _narrowed(counts) for first, counts in self._totals()}
+            self._earlier_uses = self.uses
+            self._text = Text(len(self._earlier_uses), gap, max(tokens, CHUNK_TOKENS))
+        self._text.add(ids, offsets)
 
     def finish(self) -> Iterator[tuple[Ids, csr_matrix]]:
         """A few of `rows` at a time, and their int64 counts, with the columns rising."""
-        if self._waiting:
-            for first, counts in self._totals():
-                yield self._rows[first : first + BLOCK_ROWS], counts
+        for first, counts in self._totals():
+            yield self._rows[first : first + BLOCK_ROWS], counts
 
     def _totals(self) -> Iterator[tuple[int, csr_matrix]]:
         people, window = self._weighting.people, self._weighting.window
-        chunk = self._take_chunk()
+        chunk = Chunk(self._text, np.union1d(self._rows, np.arange(people)))
         mirror = self._mirror(chunk) if people else None
         plain = (np.arange(-window, window + 1) != 0).astype(np.int64)
         for first in range(0, len(self._rows), BLOCK_ROWS):
@@ -58,18 +59,9 @@ class PairCounts:
                 counts += own
             if mirror is not None:
                 counts += mirror[first : first + BLOCK_ROWS]
-            if first in self._counted:
-                counts += self._counted.pop(first)
+            if first in self._earlier:
+                counts += self._earlier.pop(first)
             yield first, counts
-
-    def _take_chunk(self) -> Chunk:
-        stream = np.concatenate(self._waiting)
-        self._waiting, self._waiting_tokens = [], 0
-        wanted = np.union1d(self._rows, np.arange(self._weighting.people))
-        chunk = Chunk(stream, self._waiting_uses, wanted)
-        self._counted_uses += self._waiting_uses
-        self._waiting_uses[:] = 0
-        return chunk
 
     def _mirror(self, chunk: Chunk) -> csr_matrix:
         """The mirror of what mentions add to people's rows, which keeps the matrix symmetric."""

@@ -54,7 +54,8 @@ def test_counts_equal_a_double_loop_in_any_shards_and_chunks(data, terms, counti
 def test_a_pair_of_the_last_ids_in_a_large_vocabulary_survives_in_little_memory(terms):
     counted([[0, 1]], terms, Weighting(5), range(2))  # compiling is not the kernel's memory
     tracemalloc.start()
-    found = counted([[terms - 2, terms - 1]], terms, Weighting(5), range(terms))
+    with patch.object(pairs, "CHUNK_TOKENS", 100):
+        found = counted([[terms - 2, terms - 1]], terms, Weighting(5), range(terms))
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert found == {(terms - 2, terms - 1): 1, (terms - 1, terms - 2): 1}
