@@ -26,7 +26,7 @@ RANKS = (0, 1, 2, 5, 10, 20, 50, 100, 200)
 
 def addresses(lake):
     scored = set(lake.changes()["person_id"].to_pylist())
-    known = {p["person_id"]: p["person"] for p in lake.people().to_pylist()}
+    known = {p["person_id"]: p["person"] for p in lake.people(top=10 * RANKS[-1]).to_pylist()}
     ids = [person_id for person_id in known if person_id in scored]
     people = [ids[rank] for rank in RANKS if rank < len(ids)]
     names = [known[person_id] for person_id in people]
@@ -93,7 +93,7 @@ def main():
     over = [page for page, worst in slowest.items() if worst >= TARGET_MS]
     print(f"Pages that ever took {TARGET_MS} ms: {', '.join(over) or 'none'}")
 
-    command = [*DPE, "neighbours", lake.people()["person_id"][0].as_py(), "--lake", path]
+    command = [*DPE, "neighbours", lake.people(top=1)["person_id"][0].as_py(), "--lake", path]
     began = time.perf_counter()
     subprocess.run(command, check=True, capture_output=True)
     ratio = (time.perf_counter() - began) * 1000 / slowest["person"]

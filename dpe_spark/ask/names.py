@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from dpe_spark.ask.model import Model
-from dpe_spark.ask.people import MOST_FIRST, most_mentioned
+from dpe_spark.ask.people import MOST_FIRST, leaders
 from dpe_spark.errors import NotFoundError
 from dpe_spark.lake.row_groups import Places, RowGroup, find, holding
 from dpe_spark.link.tables import PEOPLE, PERSON_ID
@@ -104,7 +104,7 @@ def suggestions(model: Model, name: str, limit: int = 5) -> list[str]:
     """The best known people who bear the name, then those spelt most like it."""
     from rapidfuzz import fuzz, process
 
-    known = most_mentioned(model, None, WELL_KNOWN)["person"].to_pylist()
+    known = leaders(model, None, WELL_KNOWN, "person")["person"].to_pylist()
     folded = list(map(fold, known))
     alike = process.extract(fold(name), folded, scorer=fuzz.WRatio, score_cutoff=70)
     places = _with_words(folded, name) + [place for _, _, place in alike]

@@ -21,7 +21,7 @@ def neighbours(model: Model, term_id: int, period: int, top: int, people_only: b
     else:
         target = space.vectors[space.term_ids.searchsorted(np.int32(term_id))]
     eligible = offered(model, space.term_ids, term_id, period)
-    return described(model, period, *nearest(space, target, top, eligible))
+    return described(model, period, *nearest_by_bounds(space, target, top, eligible))
 
 
 def neighbours_once(
@@ -59,15 +59,31 @@ def nearest(
     return _highest(space.term_ids, space.vectors @ target, top, eligible)
 
 
+def nearest_by_bounds(
+    space: Space, target: Floats, top: int, eligible: NDArray[np.bool_]
+) -> tuple[Ids, Floats]:
+    """The same, and quicker for a space that is asked often."""
+    least, most = space.bounds(target)
+    leaders = _highest_rows(least, top, eligible)
+    bar = least[leaders[-1]] if len(leaders) else np.inf
+    rows = np.flatnonzero(eligible & (most >= bar))
+    cosines = np.vecdot(space.vectors[rows], target)
+    return _highest(space.term_ids[rows], cosines, top, eligible[rows])
+
+
 def _highest(
     term_ids: Ids, cosines: Floats, top: int, eligible: NDArray[np.bool_]
 ) -> tuple[Ids, Floats]:
+    rows = _highest_rows(cosines, top, eligible)
+    return term_ids[rows], cosines[rows].clip(-1, 1)
+
+
+def _highest_rows(values: Floats, top: int, eligible: NDArray[np.bool_]) -> NDArray[np.intp]:
     if top < 1:
         raise InputError(f"top must be 1 or more, not {top}.")
     # The best `top` of a sample set a bar that few of the others pass.
-    sample = cosines[::16][eligible[::16]]
+    sample = values[::16][eligible[::16]]
     if top <= len(sample):
-        eligible = eligible & (cosines >= np.partition(sample, -top)[-top])
+        eligible = eligible & (values >= np.partition(sample, -top)[-top])
     rows = np.flatnonzero(eligible)
-    rows = rows[np.argsort(-cosines[rows], kind="stable")[:top]]
-    return term_ids[rows], cosines[rows].clip(-1, 1)
+    return rows[np.argsort(-values[rows], kind="stable")[:top]]

@@ -22,25 +22,31 @@ def most_mentioned(model: Model, period: int | None, top: int | None = None) -> 
     if top is not None and top < 1:
         raise InputError(f"top must be 1 or more, not {top}.")
     if period is not None and top is not None:
-        leaders = _with_terms(model, period).slice(0, top)
+        first = _with_terms(model, period).slice(0, top)
         # Someone with no term has fewer mentions than a term needs.
         least = model.build("count").facts["min_count"]
-        if len(leaders) == top and leaders["mentions"][-1].as_py() >= least:
-            return leaders
+        if len(first) == top and first["mentions"][-1].as_py() >= least:
+            return first
 
+    return leaders(model, period, top, "person_id", "person")
+
+
+def leaders(model: Model, period: int | None, top: int | None, *columns: str) -> pa.Table:
+    """Some columns of `people`, then `mentions`. Ties go by the first column."""
     people = model.store.dataset(PEOPLE, model.build("link").id)
     months = None if period is None else model.months(period)
     tallies = dict(scan(people, lambda group: (group.key, _mentions_in(group, months))))
     everyone = np.concatenate([[0], *tallies.values()])
     least = 1 if top is None or top >= len(everyone) else max(1, np.partition(everyone, -top)[-top])
+    nobody = _LISTED.select([*columns, "mentions"])
 
     def listed(group: RowGroup) -> pa.Table:
         if not len(places := np.flatnonzero(tallies[group.key] >= least)):
-            return _LISTED
-        names = group.take(places, "person_id", "person")
-        return names.append_column("mentions", [tallies[group.key][places]])
+            return nobody
+        return group.take(places, *columns).append_column("mentions", [tallies[group.key][places]])
 
-    return pa.concat_tables([_LISTED, *scan(people, listed)]).sort_by(MOST_FIRST).slice(0, top)
+    rows = pa.concat_tables([nobody, *scan(people, listed)])
+    return rows.sort_by([("mentions", "descending"), (columns[0], "ascending")]).slice(0, top)
 
 
 def mentions(model: Model, person_id: str | None, period: int | None) -> pa.Table:

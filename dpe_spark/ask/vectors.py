@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -15,6 +16,8 @@ from dpe_spark.lake.row_groups import Places, RowGroup, find, scan
 Ids = NDArray[np.int32]
 Floats = NDArray[np.float32]
 
+_ROUNDING = 1e-4
+
 
 @dataclass(frozen=True)
 class Space:
@@ -22,6 +25,20 @@ class Space:
 
     term_ids: Ids
     vectors: Floats
+
+    def bounds(self, target: Floats) -> tuple[Floats, Floats]:
+        """The least and most that each cosine with a unit vector can be, for half the reading.
+
+        A cosine is the product of the sums of U and V plus that of their differences, and
+        training keeps the differences short.
+        """
+        (sums, differences), (own_sum, own_difference) = self._folded, _folded(target)
+        rough, slack = sums @ own_sum, differences * own_difference + _ROUNDING
+        return rough - slack, rough + slack
+
+    @cached_property
+    def _folded(self) -> tuple[Floats, Floats]:
+        return _folded(self.vectors)
 
 
 @dataclass(frozen=True)
@@ -42,7 +59,7 @@ class Vectors:
             return np.flatnonzero((periods == period) & (term_ids == term_id))
 
         where = (pc.field("period") == period) & (pc.field("term_id") == term_id)
-        rows = find(self.dataset, matching, ["vector"], where)
+        rows = find(self._files_of(period), matching, ["vector"], where)
         return unpack(rows["vector"], np.float32)[0].copy()
 
     def cosines(self, period: int, stop: int, target: Floats) -> tuple[Ids, Floats]:
@@ -62,15 +79,37 @@ class Vectors:
         where = (pc.field("period") == period) & (pc.field("term_id") < stop)
         nothing = np.empty(0, np.int32), function(np.empty((0, self.width), np.float32))
         term_ids, values = map(
-            np.concatenate, zip(nothing, *scan(self.dataset, part, where), strict=True)
+            np.concatenate, zip(nothing, *scan(self._files_of(period), part, where), strict=True)
         )
         # A period in several files may come in any order.
         order = np.argsort(term_ids) if (np.diff(term_ids) < 0).any() else slice(None)
         return term_ids[order], values[order]
 
+    def _files_of(self, period: int) -> ds.Dataset:
+        """A scan would test every row group of every period's file, for each period asked."""
+        whole = self.dataset
+        files = [file for file, periods in self._file_periods if period in periods]
+        return ds.FileSystemDataset(files, whole.schema, whole.format, whole.filesystem)
+
+    @cached_property
+    def _file_periods(self) -> list[tuple[ds.Fragment, range]]:
+        found = []
+        for file in self.dataset.get_fragments():
+            groups = map(file.metadata.row_group, range(file.num_row_groups))
+            spans = [group.column(0).statistics for group in groups]
+            found.append((file, range(min(s.min for s in spans), max(s.max for s in spans) + 1)))
+        return found
+
 
 def unit_length(vectors: Floats) -> Floats:
     return vectors / _lengths(vectors)[..., None]
+
+
+def _folded(vectors: Floats) -> tuple[Floats, Floats]:
+    """U + V, and the length of U - V, scaled so that products stay as they were."""
+    left, right = np.split(vectors, 2, axis=-1)
+    difference, scale = left - right, np.float32(0.5**0.5)
+    return (left + right) * scale, np.sqrt(np.vecdot(difference, difference)) * scale
 
 
 def _lengths(vectors: Floats) -> Floats:

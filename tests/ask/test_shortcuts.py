@@ -8,8 +8,8 @@ import pytest
 
 import dpe_spark
 from dpe_spark.ask import names
-from dpe_spark.ask.neighbours import nearest, neighbours_once
-from dpe_spark.ask.vectors import Space
+from dpe_spark.ask.neighbours import nearest, nearest_by_bounds, neighbours_once
+from dpe_spark.ask.vectors import Space, unit_length
 from dpe_spark.explore.directory import Directory
 from dpe_spark.text.folding import fold
 from tests.evaluate.planted import plant
@@ -42,6 +42,21 @@ def test_the_nearest_are_the_first_of_a_full_sort(top):
     space = Space(np.arange(3000, dtype=np.int32), cosines[:, None])
     expected = sorted(np.flatnonzero(eligible), key=lambda row: -cosines[row])[:top]
     assert nearest(space, np.ones(1, np.float32), top, eligible)[0].tolist() == expected
+
+
+@pytest.mark.parametrize("apart", [0, 0.1, 10])
+@pytest.mark.parametrize("top", [1, 10, 5000])
+def test_bounds_lose_no_neighbour_however_far_u_is_from_v(apart, top):
+    chance = np.random.default_rng(0)
+    left, noise = chance.standard_normal((2, 1000, 4), np.float32)
+    vectors = unit_length(np.hstack([left, left + apart * noise]))
+    space, eligible = Space(np.arange(1000, dtype=np.int32), vectors), chance.random(1000) < 0.5
+    for target in vectors[:20]:
+        found, cosines = nearest_by_bounds(space, target, top, eligible)
+        np.testing.assert_allclose(
+            cosines, np.sort(vectors[eligible] @ target)[::-1][:top], 0, 1e-6
+        )
+        np.testing.assert_allclose(cosines, vectors[found] @ target, 0, 1e-6)
 
 
 def test_every_spelling_finds_the_same_person_in_a_query_and_in_the_explorer(lake, monkeypatch):
