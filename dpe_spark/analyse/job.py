@@ -2,47 +2,44 @@
 
 import logging
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import partial
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
-from pyspark import StorageLevel
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
 from dpe_spark.analyse.calendar import StoryUnit, is_unfinished, story_unit
-from dpe_spark.analyse.changes import comparisons, with_q_values
-from dpe_spark.analyse.contexts import ORDER, Coverage, by_person, context_rows
-from dpe_spark.analyse.drift import OUTLINES, PANEL, outlines, shared_drift
+from dpe_spark.analyse.changes import with_q_values
+from dpe_spark.analyse.drift import Drift, shared_drift
 from dpe_spark.analyse.meanings import cosine_distances, term_meanings
-from dpe_spark.analyse.namesakes import centred_on_usage, namesakes
-from dpe_spark.analyse.profiles import profiles
+from dpe_spark.analyse.namesakes import centred_on_usage
 from dpe_spark.analyse.pronouns import term_kinds
-from dpe_spark.analyse.sparse import Floats
-from dpe_spark.analyse.tables import (
-    CHANGES,
-    COMPARISON,
-    CONTEXTS,
-    MEANINGS,
-    NAMESAKES,
-    PROFILES,
-    SIGNIFICANT,
-)
-from dpe_spark.analyse.wording import period_samples, term_weights
+from dpe_spark.analyse.tables import CHANGES, CONTEXTS, MEANINGS, NAMESAKES, SIGNIFICANT
+from dpe_spark.analyse.tasks import Scoring, findings, send_contexts, store_contexts
+from dpe_spark.analyse.wording import term_weights
 from dpe_spark.count.tables import STREAMS, VOCABULARY
 from dpe_spark.lake.context import StepContext
-from dpe_spark.lake.frames import map_batches, map_partitions, route, task_count
+from dpe_spark.lake.frames import (
+    collect_partitions,
+    map_partitions,
+    one_task_each,
+    own,
+    route,
+    task_count,
+)
 from dpe_spark.lake.journal import Facts
 from dpe_spark.lake.packing import pack
+from dpe_spark.link.tables import PARCEL
 from dpe_spark.periods import MONTHS_IN
 from dpe_spark.train.tables import VECTORS
 
 log = logging.getLogger(__name__)
 
-_MENTIONS_PER_TASK = 1_000_000
+_MENTIONS_PER_TASK = 2_000_000
 # Comparing one of a person's periods costs about as much as reading this many mentions.
 _MENTIONS_PER_PERIOD = 400
 
@@ -55,28 +52,18 @@ def run(context: StepContext) -> Facts:
     vocabulary = context.store.read(VOCABULARY, count.id).sort_by("term_id")
     uses = np.stack(vocabulary["uses"].to_numpy())
     weights = term_weights(vocabulary["term"], uses)
-    kinds = term_kinds(vocabulary["term"].to_pylist(), people)
-    meanings = _store_meanings(context, len(uses))
-    shared = context.spark.sparkContext.broadcast(
-        centred_on_usage(meanings, weights * uses.sum(axis=1))
-    )
-
-    streams = context.read(STREAMS, count.id)
-    days = _days_by_period(streams)
+    scoring = Scoring(weights, context.settings.analysis.min_articles)
+    days = _days_by_period(context.read(STREAMS, count.id))
     unit = story_unit(days)
-    contexts = _contexts(streams, uses[:people], kinds, unit).persist(StorageLevel.DISK_ONLY)
-    try:
-        context.write(CONTEXTS, contexts)
-        contexts_alone = contexts.drop("article_id", "published")
-        changes = _changes(context, contexts_alone, weights)
-        flags = _collect(
-            contexts_alone, lambda c: namesakes(c, weights, shared.value), NAMESAKES.schema
-        )
-        counted = _each_person(contexts_alone, partial(profiles, people=people), PROFILES.schema)
-        context.write(PROFILES, counted.sortWithinPartitions("period", "term_id"))
-    finally:
-        contexts.unpersist()
-        shared.unpersist()
+
+    kinds = term_kinds(vocabulary["term"].to_pylist(), people)
+    parcels = _contexts_by_task(context, uses[:people], kinds, unit)
+    panel = context.write_in_tasks(parcels, partial(store_contexts, people=people, scoring=scoring))
+    drift = shared_drift(pa.concat_tables(panel), uses.shape[1], len(uses))
+    meanings = centred_on_usage(_store_meanings(context, len(uses)), weights * uses.sum(axis=1))
+
+    comparisons, flags = _findings(context, scoring, drift, meanings)
+    changes = _store_changes(context, comparisons, people)
     if len(flags):
         context.store.append(NAMESAKES, context.build, flags)
 
@@ -124,57 +111,47 @@ def _unfinished_period(context: StepContext, days: dict[int, list[int]]) -> str 
     return facts["periods"][last] if is_unfinished(recent, end_month) else None
 
 
-def _contexts(
-    streams: DataFrame, mentions: NDArray[np.int64], kinds: NDArray[np.int8], unit: StoryUnit
+def _contexts_by_task(
+    context: StepContext, mentions: NDArray[np.int64], kinds: NDArray[np.int8], unit: StoryUnit
 ) -> DataFrame:
-    """Rows of `contexts`. Each task gets a run of people, so that a query reads one file."""
+    """Parcels of `contexts`. Each task gets a run of people, so that a query reads one file."""
     work = (mentions + _MENTIONS_PER_PERIOD * (mentions > 0)).sum(axis=1)
-    tasks = task_count(streams.sparkSession, work.sum(), _MENTIONS_PER_TASK)
+    tasks = task_count(context.spark, work.sum(), _MENTIONS_PER_TASK)
     task_of = (work.cumsum() - work) * tasks // work.sum()
+    files = list(context.store.dataset(STREAMS, context.builds["count"].id).get_fragments())
 
-    def routed(articles: pa.RecordBatch) -> pa.RecordBatch:
-        rows = context_rows(articles, kinds, unit)
-        return rows.append_column("task", task_of[rows["term_id"].to_numpy()])
+    def send(task: Iterator[pa.RecordBatch]) -> Iterator[pa.Table]:
+        return (send_contexts(file, kinds, unit, task_of) for file in own(task, files))
 
-    rows = map_batches(streams, routed, CONTEXTS.schema.append(pa.field("task", pa.int32())))
-    return route(rows, tasks, F.col("task")).drop("task").sortWithinPartitions(*ORDER)
+    parcels = map_partitions(one_task_each(context.spark, len(files)), send, PARCEL)
+    return route(parcels, tasks, F.col("task"))
 
 
-def _changes(context: StepContext, contexts: DataFrame, weights: Floats) -> pa.Table:
-    facts = context.builds["count"].facts
-    periods = len(facts["periods"])
-    samples = partial(
-        period_samples, weights=weights, min_articles=context.settings.analysis.min_articles
+def _findings(
+    context: StepContext, scoring: Scoring, drift: Drift, meanings: NDArray[np.float32]
+) -> tuple[pa.Table, pa.Table]:
+    """Everyone's comparisons and rows of `namesakes`. Neither has more rows than `profiles`."""
+    files = list(context.store.dataset(CONTEXTS, context.build).get_fragments())
+    shared = context.spark.sparkContext.broadcast((scoring, drift, meanings))
+
+    def find(task: Iterator[pa.RecordBatch]) -> tuple[pa.Table, pa.Table]:
+        [file] = own(task, files)
+        return findings(file, *shared.value)
+
+    try:
+        found = collect_partitions(one_task_each(context.spark, len(files)), find)
+    finally:
+        shared.unpersist()
+    comparisons, flags = (
+        pa.concat_tables(parts).sort_by("term_id") for parts in zip(*found, strict=True)
     )
-    panel = _collect(
-        contexts.where(F.col("term_id") < PANEL),
-        lambda c: outlines(c.term_id, samples(c)),
-        OUTLINES,
-    )
-    drift = context.spark.sparkContext.broadcast(shared_drift(panel, periods, len(weights)))
-    rows = _collect(contexts, lambda c: comparisons(c.term_id, samples(c), drift.value), COMPARISON)
-    drift.unpersist()
-    if not len(rows):
+    return comparisons, flags
+
+
+def _store_changes(context: StepContext, comparisons: pa.Table, people: int) -> pa.Table:
+    if not len(comparisons):
         return CHANGES.schema.empty_table()
-
-    cosines = cosine_distances(rows, _vectors_by_period(context, facts["people"]))
-    rows = with_q_values(rows).append_column("cosine_distance", [cosines])
-    context.store.append(CHANGES, context.build, rows)
-    return rows
-
-
-def _each_person(
-    contexts: DataFrame, describe: Callable[[Coverage], pa.Table], schema: pa.Schema
-) -> DataFrame:
-    def describe_each(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.Table]:
-        return map(describe, by_person(batches))
-
-    return map_partitions(contexts, describe_each, schema)
-
-
-def _collect(
-    contexts: DataFrame, describe: Callable[[Coverage], pa.Table], schema: pa.Schema
-) -> pa.Table:
-    """For results with at most a row for each person and period."""
-    rows = _each_person(contexts, describe, schema).collect()
-    return pa.Table.from_pylist([row.asDict() for row in rows], schema)
+    cosines = cosine_distances(comparisons, _vectors_by_period(context, people))
+    changes = with_q_values(comparisons).append_column("cosine_distance", [cosines])
+    context.store.append(CHANGES, context.build, changes)
+    return changes
