@@ -130,7 +130,7 @@ def _contexts_by_task(
 def _findings(
     context: StepContext, scoring: Scoring, drift: Drift, meanings: NDArray[np.float32]
 ) -> tuple[pa.Table, pa.Table]:
-    """Everyone's comparisons and rows of `namesakes`. Neither has more rows than `profiles`."""
+    """Everyone's comparisons and rows of `namesakes`. Few enough for the driver."""
     files = list(context.store.dataset(CONTEXTS, context.build).get_fragments())
     shared = context.spark.sparkContext.broadcast((scoring, drift, meanings))
 

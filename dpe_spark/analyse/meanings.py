@@ -10,6 +10,8 @@ from dpe_spark.analyse.sparse import Floats
 from dpe_spark.lake.packing import unpack
 
 _DIMENSIONS = 128
+# So many vectors stay in the processor's cache while they are added.
+_ROWS_AT_ONCE = 256
 
 
 def unit_rows(vectors: Floats) -> Floats:
@@ -28,7 +30,8 @@ def term_meanings(periods: Iterable[pa.Table], terms: int) -> NDArray[np.float32
     zero whatever the training's rank and settings.
     """
     total = None
-    for rows in filter(len, periods):
+    batches = (rows for period in periods for rows in period.to_batches(_ROWS_AT_ONCE))
+    for rows in filter(len, batches):
         vectors = vector_rows(rows)
         total = np.zeros((terms, vectors.shape[1])) if total is None else total
         total[rows["term_id"].to_numpy()] += vectors
@@ -46,8 +49,9 @@ def cosine_distances(changes: pa.Table, periods: Iterable[pa.Table]) -> Floats:
     distances = np.zeros(len(changes))
     earlier: dict[int, Floats] = {}
     for period, rows in enumerate(periods):
-        now = dict(zip(rows["term_id"].to_pylist(), vector_rows(rows), strict=True))
+        vectors = unit_rows(vector_rows(rows).astype(float))
+        now = dict(zip(rows["term_id"].to_pylist(), vectors, strict=True))
         for row in np.flatnonzero(until == period):
-            distances[row] = 1 - earlier[people[row]] @ unit_rows(now[people[row]])
-        earlier |= {person: unit_rows(now[person]) for person in people[since == period]}
+            distances[row] = 1 - earlier[people[row]] @ now[people[row]]
+        earlier |= {person: now[person].copy() for person in people[since == period]}
     return distances.clip(0, 2)
