@@ -11,7 +11,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from dpe_spark.analyse.calendar import StoryUnit, stories
-from dpe_spark.analyse.pronouns import PERSON, vote
+from dpe_spark.analyse.pronouns import HE, PERSON, PRONOUN_REACH, SHE, WORD
 from dpe_spark.analyse.tables import REACH, STEPS_AWAY
 from dpe_spark.count.tables import UNKNOWN
 from dpe_spark.lake.packing import pack, unpack
@@ -56,8 +56,17 @@ def _surroundings(
         for slot, step in enumerate(STEPS_AWAY):
             if starts[mention] <= at + step < ends[mention] and terms[at + step] != terms[at]:
                 windows[mention, slot] = terms[at + step]
-        votes[mention] = vote(terms[at + 1 : ends[mention]], kinds)
+        votes[mention] = _vote(terms[at + 1 : ends[mention]], kinds)
     return windows, votes
+
+
+@numba.njit(cache=True)
+def _vote(following: NDArray[np.int32], kinds: NDArray[np.int8]) -> int:
+    """1 if `she` comes before any name in the terms that follow a mention, and -1 for `he`."""
+    for term in following[:PRONOUN_REACH]:
+        if kinds[term] != WORD:
+            return int(kinds[term] == SHE) - int(kinds[term] == HE)
+    return 0
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,6 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from dpe_spark.analyse.sparse import Floats
 from dpe_spark.lake.packing import unpack
 
 _DIMENSIONS = 128
@@ -14,7 +13,7 @@ _DIMENSIONS = 128
 _ROWS_AT_ONCE = 256
 
 
-def unit_rows(vectors: Floats) -> Floats:
+def unit_rows(vectors: NDArray[np.float64]) -> NDArray[np.float64]:
     """A zero row stays zero."""
     return vectors / np.linalg.norm(vectors, axis=-1, keepdims=True).clip(1e-12)
 
@@ -43,11 +42,11 @@ def term_meanings(periods: Iterable[pa.Table], terms: int) -> NDArray[np.float32
     return unit_rows(centred @ axes[:, -_DIMENSIONS:] * scales).astype(np.float32)
 
 
-def cosine_distances(changes: pa.Table, periods: Iterable[pa.Table]) -> Floats:
+def cosine_distances(changes: pa.Table, periods: Iterable[pa.Table]) -> NDArray[np.float64]:
     """The paper's score for each change, from the people's rows of `vectors` in each period."""
     people, since, until = (changes[c].to_numpy() for c in ("term_id", "since", "period"))
     distances = np.zeros(len(changes))
-    earlier: dict[int, Floats] = {}
+    earlier: dict[int, NDArray[np.float64]] = {}
     for period, rows in enumerate(periods):
         vectors = unit_rows(vector_rows(rows).astype(float))
         now = dict(zip(rows["term_id"].to_pylist(), vectors, strict=True))

@@ -2,14 +2,13 @@
 
 from collections.abc import Sequence
 
-import numba
 import numpy as np
 from numpy.typing import NDArray
 
 PRONOUNS = {"she": ("she", "her", "hers", "herself"), "he": ("he", "him", "his", "himself")}
 WORD, SHE, HE, PERSON, RARE = range(5)
 # About the rest of a sentence and the start of the next.
-_REACH = 30
+PRONOUN_REACH = 30
 
 
 def term_kinds(terms: Sequence[str], people: int) -> NDArray[np.int8]:
@@ -17,12 +16,3 @@ def term_kinds(terms: Sequence[str], people: int) -> NDArray[np.int8]:
     kinds = dict.fromkeys(PRONOUNS["she"], SHE) | dict.fromkeys(PRONOUNS["he"], HE)
     words = [kinds.get(term, WORD) for term in terms[people:]]
     return np.array([*[PERSON] * people, *words, RARE], np.int8)
-
-
-@numba.njit(cache=True)
-def vote(following: NDArray[np.int32], kinds: NDArray[np.int8]) -> int:
-    """1 if `she` comes before any name in the terms that follow a mention, and -1 for `he`."""
-    for term in following[:_REACH]:
-        if kinds[term] != WORD:
-            return int(kinds[term] == SHE) - int(kinds[term] == HE)
-    return 0
