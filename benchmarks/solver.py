@@ -43,7 +43,7 @@ def compare(lake):
     weights, numbers = weights_for(settings, matrices), model.build("count").facts["period_numbers"]
 
     with on_all_cores() as blocks:
-        factors = starting_factors(matrices, people, settings, blocks)
+        factors = starting_factors(matrices, people, settings, weights.gamma, blocks)
         theirs = factors[..., : settings.rank].copy()
         solver, random = (
             Solver(matrices, numbers, weights, factors, blocks),

@@ -9,6 +9,9 @@ from numpy.typing import NDArray
 from dpe_spark.count.thresholds import default_shift
 from dpe_spark.settings.count import Counting
 
+# Most of a person's cells are this close to chance. They move no answer, and cost as much as any.
+_LEAST_PERSON_RATIO = 1.05
+
 
 class Weighting(NamedTuple):
     """The counting settings in the form that the kernels take."""
@@ -44,10 +47,11 @@ def ratios_above_one(
     uses: NDArray[np.float64],
     weighting: Weighting,
 ) -> tuple[NDArray[np.int64], NDArray[np.int32], NDArray[np.float32]]:
-    """The cells whose PMI is positive, before its logarithm. Overwrites their columns."""
+    """The cells whose PMI is high enough, before its logarithm. Overwrites their columns."""
     offsets, columns, counts = cells
     kept_offsets, ratios = np.zeros_like(offsets), np.empty(len(columns), np.float32)
     total, extra_weight, kept = uses.sum(), weighting.extras.sum(), 0
+    typical_uses = (uses * uses).sum() / total
     for row, term in enumerate(rows):
         for cell in range(offsets[row], offsets[row + 1]):
             column = columns[cell]
@@ -57,12 +61,17 @@ def ratios_above_one(
                 continue  # it would say who they are, and nothing of what they do
             if is_person or is_with_person:
                 by_chance *= 2 * weighting.window + extra_weight * (is_person + is_with_person)
+                if is_person != is_with_person:
+                    # Drawing words by the square of their uses keeps function words out of the row.
+                    by_chance *= uses[column if is_person else term] / typical_uses
                 mentions = uses[term] * is_person + uses[column] * is_with_person
                 prior = weighting.prior + weighting.prior_per_mention * mentions
                 ratios[kept] = (counts[cell] + prior) / (by_chance + prior)
+                least = _LEAST_PERSON_RATIO
             else:
                 ratios[kept] = counts[cell] / (by_chance * weighting.shift)
+                least = 1.0
             columns[kept] = column
-            kept += ratios[kept] > 1
+            kept += ratios[kept] > least
         kept_offsets[row + 1] = kept
     return kept_offsets, columns[:kept], ratios[:kept]

@@ -45,5 +45,5 @@ class Counting(Section):
         20.0, ge=0, le=1e9, description="Added to a person's counts, and to what chance would give."
     )
     prior_per_mention: float = Field(
-        0.4, ge=0, le=1e3, description="Added to the prior for each of their mentions in a period."
+        0.35, ge=0, le=1e3, description="Added to the prior for each mention in a period."
     )

@@ -40,7 +40,7 @@ class Training(Section):
     )
     epochs: int = Field(10, ge=1, description="The most passes over the periods.")
     tolerance: float = Field(
-        0.01, ge=0, description="Stop once an epoch lowers the objective by less than this share."
+        0.02, ge=0, description="Stop once an epoch lowers the objective by less than this share."
     )
     seed: int = Field(0, ge=0, description="Seeds the start and the order of the periods.")
     checkpoint_seconds: float = Field(

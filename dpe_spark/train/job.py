@@ -43,8 +43,11 @@ def run(context: StepContext) -> Facts:
     with spilled(weighed) as matrices, on_all_cores() as blocks:
         weights, numbers = weights_for(settings, matrices), count.facts["period_numbers"]
         if saved := last_checkpoint(store, context.key, periods, terms, settings.rank):
-            log.info("train: resuming after epoch %d", len(saved[1]))
-        factors, objectives = saved or (starting_factors(matrices, people, settings, blocks), [])
+            factors, objectives = saved
+            log.info("train: resuming after epoch %d", len(objectives))
+        else:
+            factors = starting_factors(matrices, people, settings, weights.gamma, blocks)
+            objectives = []
         _fit(context, Solver(matrices, numbers, weights, factors, blocks), objectives)
 
     factors = factors[..., : settings.rank]

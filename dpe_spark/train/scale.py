@@ -11,7 +11,7 @@ from dpe_spark.train.product import inner
 from dpe_spark.train.solver import Weights
 
 # In units of a typical row's length.
-_USUAL = Weights(lambda_=0.7, gamma=0.3, tau=0.2)
+_USUAL = Weights(lambda_=1.3, gamma=3.0, tau=0.4)
 
 
 def weigh_people(matrix: csr_matrix, people: int, share: float) -> csr_matrix:

@@ -9,18 +9,18 @@ from scipy.sparse import csr_matrix
 from dpe_spark.settings.train import Training
 from dpe_spark.train.blocks import Blocks
 from dpe_spark.train.product import Floats, multiply, padded_zeros
-from dpe_spark.train.solver import gram_of
+from dpe_spark.train.solver import U, V, gram_of
 
 # A sample takes every fourth period, or more of them where that would leave it too few.
 _SAMPLE_STEP, _FEWEST_SAMPLED = 4, 4
-# Iteration finds negative eigenvalues too, which are then dropped.
+# Iteration finds many weak negative eigenvalues too, which are then dropped.
 _COLUMNS_PER_EIGENPAIR = 1.66
 # Below this share of the largest, an eigenvalue of a float32 Gram matrix is rounding error.
 _NOISE = 1e-6
 
 
 def starting_factors(
-    matrices: Sequence[csr_matrix], people: int, settings: Training, blocks: Blocks
+    matrices: Sequence[csr_matrix], people: int, settings: Training, gamma: float, blocks: Blocks
 ) -> Floats:
     terms, rank = matrices[0].shape[0], settings.rank
     random = np.random.default_rng(settings.seed)
@@ -29,19 +29,20 @@ def starting_factors(
         factors[..., :rank] = random.standard_normal((2, terms, rank)) / np.sqrt(rank)
         return factors
 
-    eigenvalues, eigenvectors = top_eigenpairs(matrices, rank, random, blocks)
-    roots = np.sqrt(eigenvalues)
+    eigenvalues, eigenvectors = top_eigenpairs(matrices, rank, gamma, random, blocks)
+    roots, found = np.sqrt(np.abs(eigenvalues)), slice(len(eigenvalues))
     shared, projection = padded_zeros(2, terms, rank)
-    shared[:, : len(roots)], projection[:, : len(roots)] = (
-        eigenvectors * roots,
-        eigenvectors / roots,
-    )
+    shared[:, found] = eigenvectors * roots
+    projection[:, found] = eigenvectors * (roots / eigenvalues)
+    # V is U, but for the sign of the columns whose eigenvalue is negative.
+    signs = padded_zeros(2, 1, rank)
+    signs[U, :, found], signs[V, :, found] = 1, np.sign(eigenvalues)
 
     def fill(sides: Floats, matrix: csr_matrix, rows: slice) -> None:
-        sides[:, rows] = shared[rows]
+        sides[:, rows] = signs * shared[rows]
         # People start from each period's own row: their mean would blend the jobs they have held.
         if (own := slice(rows.start, min(rows.stop, people))).start < people:
-            sides[:, own] = multiply(matrix, own, projection)
+            sides[:, own] = signs * multiply(matrix, own, projection)
 
     for sides, matrix in zip(factors, matrices, strict=True):
         blocks.run(partial(fill, sides, matrix), terms)
@@ -49,9 +50,13 @@ def starting_factors(
 
 
 def top_eigenpairs(
-    matrices: Sequence[csr_matrix], count: int, random: np.random.Generator, blocks: Blocks
+    matrices: Sequence[csr_matrix],
+    count: int,
+    gamma: float,
+    random: np.random.Generator,
+    blocks: Blocks,
 ) -> tuple[Floats, Floats]:
-    """Up to `count` of the mean matrix's largest positive eigenpairs, by subspace iteration.
+    """Up to `count` of the mean matrix's eigenpairs that gain most, by subspace iteration.
 
     The mean itself is never built: it has several times the cells of any one period. Only the pass
     that settles the subspace needs every period. The first starts from noise, and the last only
@@ -64,7 +69,10 @@ def top_eigenpairs(
         basis = _orthonormal(image, blocks)
         image = _mean_times(some, basis, blocks)
     eigenvalues, mixtures = np.linalg.eigh((basis.T @ image).astype(np.float64))
-    top = np.flatnonzero(eigenvalues > np.sqrt(_NOISE) * np.abs(eigenvalues).max())[::-1][:count]
+    # A negative pair needs V = -U, which gamma charges for.
+    gains = np.maximum(eigenvalues, -eigenvalues - 2 * gamma)
+    top = np.argsort(-gains, kind="stable")[:count]
+    top = top[gains[top] > np.sqrt(_NOISE) * np.abs(eigenvalues).max()]
     return eigenvalues[top].astype(np.float32), basis @ mixtures[:, top].astype(np.float32)
 
 

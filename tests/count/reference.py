@@ -45,7 +45,7 @@ def extra(offset, counting):
 def smoothed_ppmi(articles, counting, people):
     uses = Counter(term for terms in articles for term in terms if term is not None)
     extras = sum(extra(offset, counting) for offset in range(-500, 501))
-    pmi = {}
+    pmi, squares = {}, sum(count**2 for count in uses.values())
     for (a, b), count in count_with_people(articles, counting, people).items():
         if a == b < people:
             continue
@@ -53,7 +53,10 @@ def smoothed_ppmi(articles, counting, people):
         if mentions := [uses[term] for term in (a, b) if term < people]:
             prior = counting.prior + counting.prior_per_mention * sum(mentions)
             expected = chance * (2 * counting.window + extras * len(mentions))
-            pmi[a, b] = math.log((count + prior) / (expected + prior))
+            for word in (term for term in (a, b) if term >= people):
+                expected *= (uses[word] ** 2 / squares) / (uses[word] / uses.total())
+            if (ratio := (count + prior) / (expected + prior)) > 1.05:
+                pmi[a, b] = math.log(ratio)
         else:
             pmi[a, b] = math.log(count / chance) - math.log(counting.shift)
     return {pair: value for pair, value in pmi.items() if value > 0}

@@ -24,7 +24,7 @@ def blocks():
 def solver_for(matrices, blocks, **choices):
     """With a gap in time."""
     numbers, people = [0, 1, 4, 5][: len(matrices)], matrices[0].shape[0] // 3
-    factors = starting_factors(matrices, people, Training(rank=10, **choices), blocks)
+    factors = starting_factors(matrices, people, Training(rank=10, **choices), 7.0, blocks)
     return Solver(matrices, numbers, Weights(lambda_=3.0, gamma=7.0, tau=30.0), factors, blocks)
 
 
@@ -75,21 +75,29 @@ def test_the_thread_count_changes_nothing():
     assert fitted(1) == fitted(5)
 
 
-def test_the_spectral_start_finds_the_means_positive_eigenpairs(blocks):
+@pytest.mark.parametrize(("gamma", "places"), [(0, [0, 1, 2]), (20, [0, 2, 1]), (40, [0, 2])])
+def test_the_start_finds_the_means_eigenpairs_that_repay_gamma(blocks, gamma, places):
     random = default_rng(0)
     basis = np.linalg.qr(random.standard_normal((80, 3)))[0]
     mean, noise = basis * [90, -60, 30] @ basis.T, dense.random_matrices(1, 80)[0].toarray()
     matrices = [csr_matrix(mean + sign * noise, dtype=np.float32) for sign in (1, -1)]
-    eigenvalues, eigenvectors = top_eigenpairs(matrices, 3, random, blocks)
-    assert eigenvalues == pytest.approx([90, 30], rel=1e-3)
-    assert abs(eigenvectors.T @ basis) == pytest.approx(np.eye(3)[[0, 2]], abs=1e-3)
+    eigenvalues, eigenvectors = top_eigenpairs(matrices, 3, gamma, random, blocks)
+    assert eigenvalues == pytest.approx(np.array([90, -60, 30])[places], rel=1e-3)
+    assert abs(eigenvectors.T @ basis) == pytest.approx(np.eye(3)[places], abs=1e-3)
+
+
+def test_the_start_fits_a_matrix_with_a_negative_eigenvalue_in_words_and_people(blocks):
+    basis = np.linalg.qr(default_rng(0).standard_normal((40, 2)))[0]
+    matrix = csr_matrix(basis * [90, -60] @ basis.T, dtype=np.float32)
+    [sides] = starting_factors([matrix], 10, Training(rank=2), 1.0, blocks)
+    assert sides[U] @ sides[V].T == pytest.approx(matrix.toarray(), abs=1e-2)
 
 
 def test_a_sample_of_many_periods_finds_what_they_share(blocks):
     basis = np.linalg.qr(default_rng(0).standard_normal((80, 2)))[0]
     periods = [basis * [90, 30 + n % 4] @ basis.T for n in range(16)]
     matrices = [csr_matrix(period, dtype=np.float32) for period in periods]
-    eigenvalues, eigenvectors = top_eigenpairs(matrices, 2, default_rng(1), blocks)
+    eigenvalues, eigenvectors = top_eigenpairs(matrices, 2, 0.0, default_rng(1), blocks)
     assert eigenvalues == pytest.approx([90, 31.5], rel=0.05)
     assert abs(eigenvectors.T @ basis) == pytest.approx(np.eye(2), abs=1e-3)
 
@@ -104,11 +112,11 @@ def test_spilled_matrices_come_back_as_they_were_with_no_copy():
 
 def test_people_start_from_their_own_period_and_words_from_the_mean(blocks):
     (matrix,) = dense.random_matrices(1, 9, density=1)
-    factors = starting_factors([matrix * 0, matrix * 2], 4, Training(rank=3), blocks)
+    factors = starting_factors([matrix * 0, matrix * 2], 4, Training(rank=3), np.inf, blocks)
     mean = factors[0, U, 4:]
     assert mean.any() and np.array_equal(factors[1, V, 4:], mean)
     assert not factors[0, :, :4].any()
-    alone = starting_factors([matrix], 0, Training(rank=3), blocks)
+    alone = starting_factors([matrix], 0, Training(rank=3), np.inf, blocks)
     assert factors[1, :, :4] == pytest.approx(2 * alone[0, :, :4], abs=1e-3)
 
 
