@@ -1,7 +1,7 @@
 """The census of names from Hennig and Wilson (2020)."""
 
 from collections import Counter, defaultdict
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
@@ -35,6 +35,7 @@ _WORDS = pa.schema(
 )
 
 
+@lru_cache(1 << 16)
 def surname(person: str) -> str:
     """The linker's surname, as it is written in the name."""
     name = parse(person)

@@ -9,6 +9,7 @@ import typer
 
 from dpe_spark.cli.app import DEFAULT_LAKE, Format, FormatOption, LakeOption, evaluate
 from dpe_spark.cli.output import note, show
+from dpe_spark.defaults import ROLE_MENTIONS
 
 if TYPE_CHECKING:
     from dpe_spark.evaluate.lineup import Lineup
@@ -24,7 +25,7 @@ MinMentions = Annotated[int, typer.Option(min=1, help="That a person needs in a 
 @evaluate.command()
 def roles(
     file: Annotated[Path, typer.Argument(help="A table of role, person, start and end.")],
-    min_mentions: MinMentions = 10,
+    min_mentions: MinMentions = ROLE_MENTIONS,
     min_days: Annotated[
         int | None, typer.Option(min=1, help="In office, in a period. Unset, 5 for each month.")
     ] = None,

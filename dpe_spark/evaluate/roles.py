@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from dpe_spark.ask.model import Model, Space
 from dpe_spark.ask.roles import candidates, ranking
+from dpe_spark.defaults import ROLE_MENTIONS
 from dpe_spark.errors import InputError
 from dpe_spark.evaluate.lineup import (
     Lineup,
@@ -45,7 +46,7 @@ class Query:
 def score_roles(
     lineup: Lineup,
     posts: Sequence[Post],
-    min_mentions: int = 10,
+    min_mentions: int = ROLE_MENTIONS,
     min_days: int | None = None,
     *,
     by_role: bool = False,
