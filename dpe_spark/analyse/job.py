@@ -33,7 +33,7 @@ from dpe_spark.lake.frames import (
 )
 from dpe_spark.lake.journal import Facts
 from dpe_spark.lake.packing import pack
-from dpe_spark.link.tables import PARCEL
+from dpe_spark.lake.parcels import PARCEL
 from dpe_spark.periods import MONTHS_IN
 from dpe_spark.train.tables import VECTORS
 

@@ -17,9 +17,8 @@ from dpe_spark.analyse.profiles import profiles
 from dpe_spark.analyse.sparse import Floats, Vectors
 from dpe_spark.analyse.tables import COMPARISON, CONTEXTS, NAMESAKES, PROFILES
 from dpe_spark.analyse.wording import period_samples
+from dpe_spark.lake.parcels import Channel, unwrap, wrap
 from dpe_spark.lake.task_files import TaskFiles
-from dpe_spark.link.flow import Channel
-from dpe_spark.link.parcels import unwrap, wrap
 
 # One person's windows can pass the 2 GB that a plain binary array holds.
 _COLUMNS = {column.name: column.type for column in CONTEXTS.schema} | {"windows": pa.large_binary()}

@@ -2,7 +2,7 @@
 
 import pyarrow as pa
 
-from dpe_spark.link.flow import Channel
+from dpe_spark.lake.parcels import Channel
 
 _ARTICLE = {"article": pa.uint64()}
 _PLACE = _ARTICLE | {"start": pa.int32(), "end": pa.int32()}

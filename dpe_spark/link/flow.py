@@ -1,7 +1,7 @@
 """A calculation as stages that pass Arrow tables on, each grouped by one hashed column.
 
 A stage may be given any share of the keys, so long as it gets all the rows of each. Here it gets
-everything at once; `parcels.py` gives it a share in each Spark task.
+everything at once; `spark_flow.py` gives it a share in each Spark task.
 """
 
 import gc
@@ -12,22 +12,7 @@ from dataclasses import dataclass
 
 import pyarrow as pa
 
-
-@dataclass(frozen=True)
-class Channel:
-    """Rows on their way to a later stage."""
-
-    name: str
-    key: str
-    """The uint64 column that decides which task gets a row."""
-    schema: pa.Schema
-
-    def conform(self, rows: pa.Table) -> pa.Table:
-        return rows.select(self.schema.names).cast(self.schema)
-
-    def gather(self, parts: Iterable[pa.Table]) -> pa.Table:
-        return pa.concat_tables([self.schema.empty_table(), *parts]).combine_chunks()
-
+from dpe_spark.lake.parcels import Channel
 
 Sent = Mapping[Channel, pa.Table]
 

@@ -9,14 +9,15 @@ import pyarrow.compute as pc
 from dpe_spark.lake.context import StepContext
 from dpe_spark.lake.frames import task_count
 from dpe_spark.lake.journal import Facts
+from dpe_spark.lake.parcels import Batches, unwrap
 from dpe_spark.lake.task_files import TaskFiles
 from dpe_spark.link import appearances, people
 from dpe_spark.link.channels import ARTICLES, FINAL_OMISSIONS, KEPT_SPANS, LINKS, USES
 from dpe_spark.link.linker import READ, Linker
 from dpe_spark.link.overrides import read_overrides
-from dpe_spark.link.parcels import Batches, SparkFlow, unwrap
 from dpe_spark.link.readings import read_articles
 from dpe_spark.link.rules import Omission
+from dpe_spark.link.spark_flow import SparkFlow
 from dpe_spark.link.tables import MENTIONS, OMISSIONS, PEOPLE
 from dpe_spark.settings import Settings
 

@@ -10,10 +10,10 @@ from dpe_spark import __version__
 from dpe_spark.ingest.texts import TEXT_KEY, Texts, by_stretch, current_articles
 from dpe_spark.lake.context import StepContext
 from dpe_spark.lake.journal import digest
+from dpe_spark.lake.parcels import wrap
 from dpe_spark.lake.task_files import TaskFiles
 from dpe_spark.link.flow import collection_paused
 from dpe_spark.link.linker import READ, Linker
-from dpe_spark.link.parcels import wrap
 from dpe_spark.link.tables import READINGS, READINGS_USED
 from dpe_spark.tag.job import with_tags
 

@@ -4,6 +4,7 @@ import re
 
 import pyarrow as pa
 
+from dpe_spark.lake.parcels import PARCEL
 from dpe_spark.lake.store import Table
 
 # Sorted by `person_id`, which is null where `rule` says why the name was left unlinked.
@@ -48,9 +49,6 @@ OMISSIONS = Table(
         {"article_id": pa.string(), "start": pa.int32(), "end": pa.int32(), "reason": pa.string()}
     ),
 )
-
-# Some rows of a channel, as an Arrow batch, on their way to one task of a later stage.
-PARCEL = pa.schema({"channel": pa.string(), "task": pa.int32(), "rows": pa.binary()})
 
 # What reading one stretch of texts sent. Its `build` is a digest of the articles and of how they
 # were read, and READINGS_USED lists the ones that a link build drew on. No query needs either.
