@@ -20,7 +20,7 @@ from dpe_spark.count.pairs import PairCounts
 from dpe_spark.count.tables import STREAMS, UNKNOWN
 from dpe_spark.count.weighting import Weighting
 from dpe_spark.lake.context import StepContext
-from dpe_spark.lake.frames import map_batches
+from dpe_spark.lake.frames import map_partitions
 from dpe_spark.lake.packing import unpack
 from dpe_spark.lake.session import spark_session
 from dpe_spark.lake.store import Store
@@ -73,7 +73,7 @@ def main():
 
     files = [f"{model.store.root}/{path}" for path in model.store.files(STREAMS, count.id)]
     streams = spark_session().read.parquet(*files).select("period", "terms")
-    lists = map_batches(streams, as_lists, AS_LISTS).cache()
+    lists = map_partitions(streams, lambda batches: map(as_lists, batches), AS_LISTS).cache()
     lists.count()
 
     with tempfile.TemporaryDirectory() as scratch:

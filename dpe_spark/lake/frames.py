@@ -30,13 +30,6 @@ def map_partitions(
     return frame.mapInArrow(conformed, from_arrow_schema(schema))
 
 
-def map_batches(
-    frame: DataFrame, function: Callable[[pa.RecordBatch], Rows], schema: pa.Schema
-) -> DataFrame:
-    """Run a function on each batch by itself."""
-    return map_partitions(frame, lambda batches: map(function, batches), schema)
-
-
 def collect_partitions(
     frame: DataFrame, function: Callable[[Iterator[pa.RecordBatch]], Result]
 ) -> list[Result]:
