@@ -22,7 +22,7 @@ from scipy.linalg import orthogonal_procrustes
 
 import dpe_spark
 from benchmarks.counting import best_of
-from dpe_spark.ask.model import unit_length
+from dpe_spark.ask.vectors import unit_length
 from dpe_spark.cli.app import Format
 from dpe_spark.cli.output import show
 from dpe_spark.count import job as count

@@ -36,7 +36,7 @@ from dpe_spark.analyse.wording import article_vectors, period_samples, term_weig
 from dpe_spark.ask.contrast import word_counts
 from dpe_spark.ask.groups import term_ids
 from dpe_spark.ask.word_tests import MIN_PEOPLE, significant_words
-from dpe_spark.runs import run_starts
+from dpe_spark.grouping import run_starts
 
 SHUFFLES, PAIRS, SPLITS = 20, 200, 100
 # In each year around a swap, and in all for a merger.

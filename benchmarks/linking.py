@@ -15,6 +15,7 @@ from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.compute as pc
+from threadpoolctl import threadpool_limits
 
 from dpe_spark.ingest.tables import ARTICLES, RECORDS
 from dpe_spark.lake.journal import Journal
@@ -44,9 +45,10 @@ def read_articles(lake):
 
 def timed(work, articles):
     """After a small run that loads the compiled code."""
-    work(articles[:50])
-    began = time.process_time()
-    return work(articles), time.process_time() - began
+    with threadpool_limits(1):
+        work(articles[:50])
+        began = time.process_time()
+        return work(articles), time.process_time() - began
 
 
 def mask(articles, fold_number=0):

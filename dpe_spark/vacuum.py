@@ -37,14 +37,11 @@ def vacuum(lake: str | Path) -> int:
         withdrawn = withdrawn_ids(store, newest_ingest).to_pylist()
         kept.update(_clean_readings(store, runs, len(withdrawn)))
 
-        for name, table in _tables(store):
-            builds_held = {build_of(path) for path in live_files(table)}
-            _delete(store, table, BUILD, filter(_BUILD_ID.fullmatch, builds_held - kept))
-            article_column = "id" if name in (RECORDS.name, ARTICLES.name) else "article_id"
-            if any(field.name == article_column for field in table.schema().fields):
-                _delete(store, table, article_column, withdrawn)
-            store.before_commit()
-            table.vacuum(0, dry_run=False, enforce_retention_duration=False, full=True)
+        for name in _folders(store):
+            if not (table := store.delta_table(name)):
+                _delete_uncommitted(store, name, kept)
+            elif table.metadata().partition_columns == [BUILD]:
+                _clean(store, name, table, kept, withdrawn)
         return max(0, size - _size(store))
 
 
@@ -61,12 +58,31 @@ def _clean_readings(store: Store, runs: Iterable[Run], withdrawn: int) -> list[s
     return store.read(READINGS_USED, links)["key"].to_pylist()
 
 
-def _tables(store: Store) -> Iterator[tuple[str, DeltaTable]]:
+def _clean(
+    store: Store, name: str, table: DeltaTable, kept: set[str], withdrawn: list[str]
+) -> None:
+    builds_held = {build_of(path) for path in live_files(table)}
+    _delete(store, table, BUILD, filter(_BUILD_ID.fullmatch, builds_held - kept))
+    article_column = "id" if name in (RECORDS.name, ARTICLES.name) else "article_id"
+    if any(field.name == article_column for field in table.schema().fields):
+        _delete(store, table, article_column, withdrawn)
+    store.before_commit()
+    table.vacuum(0, dry_run=False, enforce_retention_duration=False, full=True)
+
+
+def _delete_uncommitted(store: Store, name: str, kept: set[str]) -> None:
+    """A run that was killed before a table's first commit leaves files and no log."""
     filesystem, root = store.location
-    for entry in filesystem.get_file_info(FileSelector(root)):
-        table = store.delta_table(entry.base_name) if entry.type == FileType.Directory else None
-        if table and table.metadata().partition_columns == [BUILD]:
-            yield entry.base_name, table
+    for folder in _folders(store, name):
+        column, _, build = folder.partition("=")
+        if column == BUILD and _BUILD_ID.fullmatch(build) and build not in kept:
+            filesystem.delete_dir(f"{root}/{name}/{folder}")
+
+
+def _folders(store: Store, *path: str) -> list[str]:
+    filesystem, root = store.location
+    entries = filesystem.get_file_info(FileSelector("/".join([root, *path])))
+    return [entry.base_name for entry in entries if entry.type == FileType.Directory]
 
 
 def _delete(store: Store, table: DeltaTable, column: str, values: Iterable[str]) -> None:

@@ -185,6 +185,13 @@ def test_a_build_that_vacuum_deleted_is_made_again(lake, dpe):
     assert len(dpe_spark.open_lake(lake).neighbours("Bram Tolliver", "2004")) == 10
 
 
+def test_vacuum_deletes_the_files_of_a_table_that_was_never_committed(lake, dpe):
+    shutil.rmtree(lake / "readings_used")
+    shutil.rmtree(lake / "readings" / "_delta_log")
+    assert dpe("vacuum", "--lake", lake)[0] == 0
+    assert not list((lake / "readings").iterdir())
+
+
 def test_vacuum_leaves_a_folder_that_is_no_lake_alone(tmp_path, dpe):
     assert dpe("vacuum", "--lake", tmp_path)[0] == 2
     assert not list(tmp_path.iterdir())

@@ -14,8 +14,8 @@ from dpe_spark.analyse.calendar import StoryUnit, stories
 from dpe_spark.analyse.pronouns import HE, PERSON, PRONOUN_REACH, SHE, WORD
 from dpe_spark.analyse.tables import REACH, STEPS_AWAY
 from dpe_spark.count.tables import UNKNOWN
+from dpe_spark.grouping import run_starts
 from dpe_spark.lake.packing import pack, unpack
-from dpe_spark.runs import run_starts
 
 ORDER = ("term_id", "period", "story", "article_id")
 

@@ -15,7 +15,7 @@ from dpe_spark.analyse.significance import p_value
 from dpe_spark.analyse.sparse import Floats, Vectors, largest
 from dpe_spark.analyse.tables import NAMESAKES, SIGNIFICANT, STEPS_AWAY
 from dpe_spark.analyse.wording import article_vectors
-from dpe_spark.runs import run_starts
+from dpe_spark.grouping import run_starts
 
 Group = NDArray[np.bool_]
 

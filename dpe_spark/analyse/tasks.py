@@ -23,7 +23,7 @@ from dpe_spark.lake.task_files import TaskFiles
 # One person's windows can pass the 2 GB that a plain binary array holds.
 _COLUMNS = {column.name: column.type for column in CONTEXTS.schema} | {"windows": pa.large_binary()}
 _CONTEXTS = Channel("contexts", "task", pa.schema(_COLUMNS | {"task": pa.uint64()}))
-_ARTICLES_PER_BATCH = 2048
+_ARTICLES_PER_BATCH, _CONTEXTS_PER_GROUP = 2048, 8192
 # A query reads one period's profiles, and skips the other row groups.
 _PROFILES_PER_GROUP = 512
 
@@ -55,7 +55,8 @@ def store_contexts(
     """Write some people's contexts and profiles, and give the outlines of those in the panel."""
     [rows] = unwrap(parcels, [_CONTEXTS])
     rows = rows.sort_by([(column, "ascending") for column in ORDER])
-    files.write(CONTEXTS, [rows])
+    bounds = range(_CONTEXTS_PER_GROUP, len(rows), _CONTEXTS_PER_GROUP)
+    files.write(CONTEXTS, map(rows.take, np.split(np.arange(len(rows)), bounds)))
     counted, panel = [], []
     for person in by_person(rows.to_batches()):
         counted.append(profiles(person, people))

@@ -11,7 +11,7 @@ from dpe_spark.analyse.distance import MIN_STORIES
 from dpe_spark.analyse.sparse import Cells, Floats, Ids, Offsets, Vectors, accumulate
 from dpe_spark.analyse.tables import NEARNESS
 from dpe_spark.count.tables import UNKNOWN
-from dpe_spark.runs import run_starts
+from dpe_spark.grouping import run_starts
 
 # A term that makes up this share of a period's text counts half.
 _COMMON_SHARE = 1e-3

@@ -9,10 +9,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from dpe_spark.ask.model import Model
+from dpe_spark.grouping import run_starts
 from dpe_spark.link.names import parse
 from dpe_spark.link.tables import PEOPLE
 from dpe_spark.periods import MONTHS_IN
-from dpe_spark.runs import run_starts
 from dpe_spark.text.folding import fold
 
 # The mentions in a period that make someone prominent.

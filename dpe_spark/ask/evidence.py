@@ -13,13 +13,13 @@ from dpe_spark.analyse.tables import CHANGES, CONTEXTS, NEARNESS, REACH
 from dpe_spark.ask.model import Model
 from dpe_spark.ask.names import find_term
 from dpe_spark.errors import InputError, NotFoundError
+from dpe_spark.grouping import run_starts
 from dpe_spark.ingest.stored import withdrawn_ids
 from dpe_spark.ingest.tables import ARTICLES, RECORDS
 from dpe_spark.lake.packing import unpack
 from dpe_spark.lake.row_groups import RowGroup, find, holding, scan
 from dpe_spark.lake.store import TIMESTAMP
 from dpe_spark.link.tables import MENTIONS
-from dpe_spark.runs import run_starts
 
 # `start` and `end` place the mention in the article's text.
 _PASSAGES = pa.schema(

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from dpe_spark.ask.vectors import Space, Vectors, unit_length
+from dpe_spark.ask.vectors import Space, Vectors
 from dpe_spark.count.tables import VOCABULARY
 from dpe_spark.errors import NotFoundError
 from dpe_spark.lake.journal import Build, Journal, Run
@@ -19,8 +19,6 @@ from dpe_spark.lake.store import Store
 from dpe_spark.periods import MONTHS_IN, PeriodLength, period_label
 from dpe_spark.text.folding import fold
 from dpe_spark.train.tables import VECTORS
-
-__all__ = ["Model", "Space", "unit_length"]
 
 _SPACES_KEPT = 4
 

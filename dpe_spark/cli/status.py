@@ -9,7 +9,7 @@ from dpe_spark.cli.opening import open_lake
 from dpe_spark.cli.output import readable, show, show_json
 
 # Bookkeeping that only the JSON form shows.
-_INTERNAL_FACTS = {"record_builds", "period_numbers"}
+_INTERNAL_FACTS = {"record_builds", "period_numbers", "tasks"}
 
 
 @app.command()

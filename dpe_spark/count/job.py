@@ -20,6 +20,7 @@ from dpe_spark.count.terms import KEY_USES, PERSON_PREFIX, encode, key_uses
 from dpe_spark.count.thresholds import default_min_count, thin_periods
 from dpe_spark.count.weighting import Weighting, weighting_for
 from dpe_spark.errors import InputError
+from dpe_spark.grouping import run_starts
 from dpe_spark.ingest.texts import TEXT_KEY, Texts, by_stretch, current_articles
 from dpe_spark.lake.context import StepContext
 from dpe_spark.lake.frames import map_partitions, one_task_each, own
@@ -27,7 +28,6 @@ from dpe_spark.lake.journal import Facts
 from dpe_spark.lake.task_files import TaskFiles
 from dpe_spark.link.tables import MENTIONS, OMISSIONS, PEOPLE
 from dpe_spark.periods import MONTHS_IN, period_label
-from dpe_spark.runs import run_starts
 
 log = logging.getLogger(__name__)
 

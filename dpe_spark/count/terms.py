@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from dpe_spark.count.spans import unpack_spans
 from dpe_spark.count.tables import UNKNOWN
+from dpe_spark.grouping import totals
 from dpe_spark.lake.packing import pack
 from dpe_spark.text.tokens import tokenise
 
@@ -47,8 +48,7 @@ def key_uses(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.Table]:
         terms = article_terms(articles)
         uses = np.bincount(terms.ids - UNKNOWN, minlength=len(terms.keys) + 1)[1:]
         parts.append(pa.table([terms.keys, uses], schema=KEY_USES))
-    summed = pa.concat_tables(parts).group_by("key", use_threads=False).aggregate([("uses", "sum")])
-    yield summed.rename_columns({"uses_sum": "uses"})
+    yield totals(pa.concat_tables(parts), ["key"], "uses")
 
 
 def encode(articles: pa.RecordBatch, vocabulary: pa.Array) -> pa.RecordBatch:

@@ -11,8 +11,9 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from dpe_spark.ask.lake import open_lake
-from dpe_spark.ask.model import Model, Space, unit_length
+from dpe_spark.ask.model import Model
 from dpe_spark.ask.names import SeveralPeopleError, bearers, closest_person
+from dpe_spark.ask.vectors import Space, unit_length
 from dpe_spark.errors import InputError
 from dpe_spark.evaluate.sheets import Days, month_days
 from dpe_spark.text.tokens import tokenise

@@ -10,8 +10,9 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from dpe_spark.ask.model import Model, Space
+from dpe_spark.ask.model import Model
 from dpe_spark.ask.roles import candidates, ranking
+from dpe_spark.ask.vectors import Space
 from dpe_spark.defaults import ROLE_MENTIONS
 from dpe_spark.errors import InputError
 from dpe_spark.evaluate.lineup import (

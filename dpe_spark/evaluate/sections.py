@@ -12,7 +12,8 @@ from numpy.typing import NDArray
 from sklearn.cluster import kmeans_plusplus
 from sklearn.metrics import normalized_mutual_info_score
 
-from dpe_spark.ask.model import Model, unit_length
+from dpe_spark.ask.model import Model
+from dpe_spark.ask.vectors import unit_length
 from dpe_spark.count.tables import STREAMS
 from dpe_spark.errors import InputError
 from dpe_spark.evaluate.lineup import Lineup, names_in, surnames, terms_for, vectors_of

@@ -10,12 +10,12 @@ import pyarrow.dataset as ds
 from dpe_spark.analyse.tables import CONTEXTS
 from dpe_spark.ask.model import Model
 from dpe_spark.explore.tables import table_of
+from dpe_spark.grouping import run_starts
 from dpe_spark.ingest.stored import rejects
 from dpe_spark.ingest.tables import ARTICLES
 from dpe_spark.lake.row_groups import RowGroup, counts, scan, summed
 from dpe_spark.link.tables import MENTIONS
 from dpe_spark.periods import period_label
-from dpe_spark.runs import run_starts
 
 NO_SECTION = "(no section)"
 

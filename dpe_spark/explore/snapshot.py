@@ -9,7 +9,8 @@ from typing import TypeVar
 import pyarrow.dataset as ds
 
 from dpe_spark.ask.lake import Lake, open_lake
-from dpe_spark.ask.model import Model, Space
+from dpe_spark.ask.model import Model
+from dpe_spark.ask.vectors import Space
 from dpe_spark.explore.views import MOST_PERIODS, Views
 from dpe_spark.lake.journal import RUNS
 from dpe_spark.lake.store import Store, Table

@@ -16,8 +16,9 @@ from dpe_spark.ingest.sources import Source, is_compressed
 from dpe_spark.ingest.stored import withdrawn_ids
 from dpe_spark.ingest.summary import summarise
 from dpe_spark.ingest.tables import ARTICLES, FILES, RECORDS, WITHDRAWN
+from dpe_spark.ingest.texts import hash_prefix
 from dpe_spark.lake.context import StepContext
-from dpe_spark.lake.frames import map_partitions, route, task_count
+from dpe_spark.lake.frames import map_partitions, one_task_each, own, route, task_count
 from dpe_spark.lake.journal import Facts, digest
 from dpe_spark.settings import Settings
 
@@ -87,15 +88,14 @@ def _store_records(context: StepContext, to_read: dict[Source, str]) -> dict[Sou
     ]
 
     def read_share(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
-        for task in (task for batch in batches for task in batch["id"].to_pylist()):
+        for task in own(batches, range(tasks)):
             share: dict[str, FileReport] = {}
             yield from read_files(largest_first[task::tasks], share)
             reports.add(share)
 
-    records = map_partitions(spark.range(0, tasks, 1, tasks), read_share, RECORDS.schema)
+    records = map_partitions(one_task_each(spark, tasks), read_share, RECORDS.schema)
     # Each task writes one range of hashes, however the text was spread over the files.
-    prefix = F.conv(F.substring("text_hash", 1, 4), 16, 10).cast("long")
-    task = F.coalesce(prefix * tasks / 0x10000, F.col("position") % tasks)
+    task = F.coalesce(F.shiftright(hash_prefix() * tasks, 32), F.col("position") % tasks)
     context.write(RECORDS, route(records, tasks, task).sortWithinPartitions("text_hash"))
     return {source: reports.value[digest(build, source.address)] for source in to_read}
 

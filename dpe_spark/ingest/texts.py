@@ -15,10 +15,10 @@ import pyarrow.dataset as ds
 from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 
+from dpe_spark.grouping import run_starts
 from dpe_spark.ingest.tables import ARTICLES, FILES, RECORDS
 from dpe_spark.lake.context import StepContext
 from dpe_spark.lake.frames import map_partitions, route, task_count
-from dpe_spark.runs import run_starts
 from dpe_spark.text.slices import bounded_slices, even_slices
 
 # What it takes to find an article's text.
@@ -27,24 +27,32 @@ TEXT_KEY = ["text_hash", "characters", "records", "stretch"]
 _STORED_BYTES_PER_STRETCH = 9 << 20
 _CHARACTERS_PER_TASK = 128_000_000
 _CHARACTERS_PER_READ = 32_000_000
-# An article's `stretch` is its build's first, plus its range's number.
-_FIRST_STRETCH = "conv(substring(records, 1, 12), 16, 10)"
+_RECORDS_PER_BATCH = 4096
 
 
 def current_articles(context: StepContext) -> DataFrame:
     """The rows of `articles`, with the build that holds each one's `records` and its `stretch`."""
     ingest = context.builds["ingest"]
-    files = context.read(FILES, ingest.id).select("read", "records")
-    articles = context.read(ARTICLES, ingest.id).join(F.broadcast(files), "read")
     sizes = context.store.bytes_by_build(RECORDS).items()
     counts = ",".join(f"'{b}',{math.ceil(size / _STORED_BYTES_PER_STRETCH)}" for b, size in sizes)
-    number = F.shiftright(hash_prefix() * F.expr(f"map({counts})[records]"), 32)
-    return articles.withColumn("stretch", F.expr(_FIRST_STRETCH).cast("long") + number)
+    files = context.read(FILES, ingest.id).select(
+        "read",
+        "records",
+        _prefix("records", 12).alias("first"),
+        F.expr(f"map({counts})[records] n"),
+    )
+    articles = context.read(ARTICLES, ingest.id).join(F.broadcast(files), "read")
+    stretch = F.col("first") + F.shiftright(hash_prefix() * F.col("n"), 32)
+    return articles.withColumn("stretch", stretch).drop("first", "n")
 
 
 def hash_prefix() -> Column:
     """The first 32 bits of `text_hash`."""
-    return F.conv(F.substring("text_hash", 1, 8), 16, 10).cast("long")
+    return _prefix("text_hash", 8)
+
+
+def _prefix(column: str, digits: int) -> Column:
+    return F.conv(F.substring(column, 1, digits), 16, 10).cast("long")
 
 
 def by_stretch(articles: DataFrame, characters: int) -> DataFrame:
@@ -78,13 +86,27 @@ class Texts:
                 yield int(stretch[start]), self._with_text(rows[start:stop])
 
     def _with_text(self, stretch: pa.RecordBatch) -> Iterator[pa.RecordBatch]:
-        records, key = self.records[stretch["records"][0].as_py()], pc.field("text_hash")
+        records = self.records[stretch["records"][0].as_py()]
         for part in even_slices(stretch["characters"], _CHARACTERS_PER_READ):
-            hashes = stretch["text_hash"][part]
-            where = (key >= hashes[0]) & (key <= hashes[-1])
-            found = records.to_table(["text_hash", "text"], filter=where, use_threads=False)
-            texts = found["text"].take(pc.index_in(hashes, found["text_hash"])).combine_chunks()
+            texts = _texts(records, stretch["text_hash"][part])
             yield from bounded_slices(stretch[part].append_column("text", texts))
+
+
+def _texts(records: ds.Dataset, hashes: pa.Array) -> pa.Array:
+    """The text of each of some rising hashes. Overlapping dumps store a text many times."""
+    key = pc.field("text_hash")
+    batches = records.to_batches(
+        ["text_hash", "text"],
+        filter=(key >= hashes[0]) & (key <= hashes[-1]),
+        batch_size=_RECORDS_PER_BATCH,
+        batch_readahead=0,
+        fragment_readahead=0,
+        use_threads=False,
+    )
+    found = pa.Table.from_batches(
+        [rows.take(pc.index_in(hashes, rows["text_hash"]).drop_null().unique()) for rows in batches]
+    )
+    return found["text"].take(pc.index_in(hashes, found["text_hash"])).combine_chunks()
 
 
 def texts_of(context: StepContext, articles: DataFrame, characters: int) -> DataFrame:

@@ -13,6 +13,8 @@ import pyarrow.dataset as ds
 import pyarrow.parquet as pq
 from numpy.typing import NDArray
 
+from dpe_spark.grouping import totals
+
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 Places = NDArray[np.intp]
@@ -147,5 +149,4 @@ def counts(rows: pa.Table) -> pa.Table:
 
 def summed(counted: pa.Table, *keys: str) -> pa.Table:
     """The total `count` for each value of the keys, in their order."""
-    sums = counted.group_by(keys, use_threads=False).aggregate([("count", "sum")])
-    return sums.rename_columns({"count_sum": "count"}).sort_by([(k, "ascending") for k in keys])
+    return totals(counted, keys, "count").sort_by([(key, "ascending") for key in keys])

@@ -5,10 +5,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from dpe_spark.grouping import begins_run, totals
 from dpe_spark.link.channels import APPEARANCES, KEPT_SPANS
-from dpe_spark.link.columns import codes, places, totals, with_columns
+from dpe_spark.link.columns import codes, places, with_columns
 from dpe_spark.link.flow import Sent
-from dpe_spark.runs import begins_run
 
 
 def gather(articles: pa.Table, spans: pa.Table) -> Sent:

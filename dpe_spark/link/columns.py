@@ -9,6 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from dpe_spark.grouping import totals
 from dpe_spark.lake.packing import unpack
 
 Column: TypeAlias = pa.Array | pa.ChunkedArray
@@ -47,12 +48,6 @@ def among(column: Column, values: Sequence[str]) -> NDArray[np.bool_]:
 def with_columns(table: pa.Table, **columns: Any) -> pa.Table:
     """Add or replace columns."""
     return pa.table(dict(zip(table.column_names, table.columns, strict=True)) | columns)
-
-
-def totals(table: pa.Table, keys: Sequence[str], *columns: str) -> pa.Table:
-    """One row for each value of the keys, with the sums of the columns."""
-    summed = table.group_by(keys, use_threads=False).aggregate([(c, "sum") for c in columns])
-    return summed.rename_columns({f"{column}_sum": column for column in columns})
 
 
 def total_for(keys: Any, table: pa.Table, key: str, column: str) -> NDArray[np.int64]:

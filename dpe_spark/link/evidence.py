@@ -5,6 +5,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from dpe_spark.grouping import totals
 from dpe_spark.link.channels import BEARERS, QUESTIONS
 from dpe_spark.link.columns import (
     among,
@@ -13,7 +14,6 @@ from dpe_spark.link.columns import (
     hashes,
     replaced,
     total_for,
-    totals,
     where,
     with_columns,
 )
@@ -43,7 +43,7 @@ def identify(settings: Linking, rows: pa.Table, capitals: pa.Table) -> pa.Table:
     names = list({name.key: name for name in ranked}.values())
     numbers = {name.key: number for number, name in enumerate(names)}
     name = np.array([numbers[parsed[text].key] for text in written], np.int64)[places]
-    usual = _usual_forms(rows, name, numbers)
+    usual = _usual_forms(rows, name, names, numbers)
     head = np.array(merge_variants(names, usual, rows), np.int64)[usual]
     rows = with_columns(rows, person=pa.array(list(numbers), pa.string()).take(head))
 
@@ -128,7 +128,7 @@ def forms(rows: pa.Table) -> pa.Table:
 
 
 def _usual_forms(
-    rows: pa.Table, name: NDArray[np.int64], numbers: dict[str, int]
+    rows: pa.Table, name: NDArray[np.int64], names: list[Name], numbers: dict[str, int]
 ) -> NDArray[np.int64]:
     """For each appearance, the name that the articles which use its own call that person most.
 
@@ -141,9 +141,11 @@ def _usual_forms(
     # The commonest comes last, with ties settled as for a display name.
     uses = totals(uses, ["name", "form"], "mentions")
     uses = uses.sort_by([("mentions", "ascending"), ("form", "ascending")])
-    usual = np.arange(len(numbers))
+    usual, last = np.arange(len(numbers)), [name.words[-1] for name in names]
     for number, form in zip(uses["name"].to_pylist(), uses["form"].to_pylist(), strict=True):
-        usual[number] = numbers.get(parse(form).key, number)
+        other = numbers.get(parse(form).key, number)
+        # A name with another last word is in this task only by chance.
+        usual[number] = other if last[other] == last[number] else number
     return usual[usual[name]]
 
 

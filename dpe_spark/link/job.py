@@ -35,9 +35,7 @@ def run(context: StepContext) -> Facts:
     if settings.rules == "none":
         return {"mentions": 0, "linked": 0, "people": 0}
     linker = Linker(settings, read_overrides(settings.overrides))
-    characters = context.builds["ingest"].facts["characters"]
-    # Stored readings are addressed to tasks, so their number changes only as the corpus doubles.
-    tasks = 1 << (task_count(context.spark, characters, _CHARACTERS_PER_TASK) - 1).bit_length()
+    tasks = _task_count(context)
     parcels, articles_read = read_articles(context, linker, tasks)
     with closing(SparkFlow(tasks, READ, parcels)) as flow:
         for stage in linker.stages():
@@ -45,9 +43,19 @@ def run(context: StepContext) -> Facts:
         tallies, by_rule = zip(*context.write_in_tasks(flow.deliver(_RESULTS), _write), strict=True)
     return {
         "articles_read": articles_read,
+        "tasks": tasks,
         **{fact: sum(tally[fact] for tally in tallies) for fact in tallies[0]},
         "mentions_by_rule": dict(sorted(sum(by_rule, Counter[str]()).items())),
     }
+
+
+def _task_count(context: StepContext) -> int:
+    """Stored readings are addressed to tasks, so the last number holds until it is outgrown."""
+    characters = context.builds["ingest"].facts["characters"]
+    earlier = (build.facts.get("tasks", 0) for build in reversed(context.journal.builds))
+    if (last := next(filter(None, earlier), 0)) * _CHARACTERS_PER_TASK >= characters:
+        return last
+    return 1 << (task_count(context.spark, characters, _CHARACTERS_PER_TASK) - 1).bit_length()
 
 
 def _write(parcels: Batches, files: TaskFiles) -> tuple[dict[str, int], Counter[str]]:

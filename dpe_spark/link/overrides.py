@@ -20,8 +20,9 @@ from pydantic import (
 )
 
 from dpe_spark.errors import InputError
+from dpe_spark.grouping import totals
 from dpe_spark.lake.addresses import open_address
-from dpe_spark.link.columns import Column, among, mapped, replaced, totals, where, with_columns
+from dpe_spark.link.columns import Column, among, mapped, replaced, where, with_columns
 from dpe_spark.link.names import parse
 from dpe_spark.link.rules import UNDECIDABLE, Rule
 from dpe_spark.text.folding import fold

@@ -6,9 +6,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from dpe_spark.grouping import totals
 from dpe_spark.link.articles import Batch
 from dpe_spark.link.channels import BEARERS, QUESTIONS, SPANS
-from dpe_spark.link.columns import among, hashes, mapped, totals, where, with_columns
+from dpe_spark.link.columns import among, hashes, mapped, where, with_columns
 from dpe_spark.link.flow import Sent
 from dpe_spark.link.rules import Rule
 

@@ -6,10 +6,10 @@ import pyarrow.compute as pc
 import xxhash
 from numpy.typing import NDArray
 
+from dpe_spark.grouping import run_starts, totals
 from dpe_spark.link.channels import LINKS, USES
-from dpe_spark.link.columns import codes, hashes, mapped, totals, with_columns
+from dpe_spark.link.columns import codes, hashes, mapped, with_columns
 from dpe_spark.link.flow import Sent
-from dpe_spark.runs import run_starts
 from dpe_spark.text.folding import fold
 
 

@@ -10,10 +10,10 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from dpe_spark.grouping import begins_run
 from dpe_spark.link.columns import codes
 from dpe_spark.link.given_names import SEX_OF_GIVEN_NAME, other_forms
 from dpe_spark.link.names import Name, agree, ends_with
-from dpe_spark.runs import begins_run
 
 # A form joins a commoner one if this share of its articles has one of the other's near by:
 _SUPPORT = 0.5

@@ -29,11 +29,12 @@ def run(context: StepContext) -> Facts:
 def tag_articles(context: StepContext, articles: DataFrame, tagging: Tagging) -> Facts:
     """See that `tags` has a row from this tagger for the text of each of the articles."""
     engine, tagger = ENGINES[tagging.engine], tagger_fingerprint(tagging)
-    # Articles with the same text share one row, so any one of their records will do.
+    # Articles with the same text share one row. A task that runs again must pick the same record.
     pending = (
         articles.join(context.read(TAGS, tagger), "text_hash", "left_anti")
-        .select(*TEXT_KEY)
-        .dropDuplicates(["text_hash"])
+        .groupBy("text_hash")
+        .agg(F.min(F.struct(*TEXT_KEY)).alias("record"))
+        .select("record.*")
     )
     prefix = hash_prefix()
     totals = pending.agg(F.count("*"), F.sum("characters"), F.min(prefix), F.max(prefix))

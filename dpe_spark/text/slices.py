@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from dpe_spark.runs import run_starts
+from dpe_spark.grouping import run_starts
 
 _MOST_BYTES = 12 << 20
 

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from dpe_spark.ask.model import unit_length
+from dpe_spark.ask.vectors import unit_length
 from dpe_spark.evaluate.lineup import open_lineup
 from dpe_spark.evaluate.sections import Thresholds, labelled_people, spherical_k_means
 from tests.evaluate.planted import plant

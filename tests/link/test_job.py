@@ -22,6 +22,9 @@ ARTICLES = [
     *daily("[Verry] and Mrs [Quill] met [Tostinho].", 3, "2001-07-01"),
     *daily("They lost at Drumhallow in week {}.", 9),
     {"text": "They won at [Drumhallow]."},
+    # Reversed forms are decided by different tasks.
+    *({"text": f"[Abe {name}] is [{name} Abe]."} for name in ("Zenji", "Taro", "Kenzo")),
+    {"text": "[Zenji Abe] met [Taro Abe] and [Kenzo Abe]."},
 ]
 NEWCOMER = daily(
     "Day {}." + " [Sefa Lindqvar] sang well." * 10 + " Rain fell." * 200, 60, "2002-06-01"
@@ -58,16 +61,17 @@ def test_tables_equal_those_of_one_process(lake):
 def test_facts_say_what_was_linked_and_left_out(lake):
     assert first_link(lake).facts == {
         "articles_read": len(ARTICLES),
-        "mentions": 640,
-        "linked": 639,
-        "people": 6,
+        "tasks": 4,
+        "mentions": 649,
+        "linked": 648,
+        "people": 12,
         "mentions_by_rule": {
-            "full name": 628,
+            "full name": 634,
             "one-word name": 1,
             "ordinary word": 1,
             "prominence": 2,
             "untagged repeat": 6,
-            "variant": 2,
+            "variant": 5,
         },
         "duplicate_articles": 2,
         "duplicate_characters": 2 * len("Verry and Mrs Quill met Tostinho."),

@@ -7,7 +7,7 @@ import pyarrow as pa
 import pytest
 from scipy.sparse import csr_matrix
 
-from dpe_spark.ask.model import unit_length
+from dpe_spark.ask.vectors import unit_length
 from dpe_spark.count.tables import PPMI, VOCABULARY
 from dpe_spark.lake.context import StepContext
 from dpe_spark.lake.journal import Build, Journal, Run

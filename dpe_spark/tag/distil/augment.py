@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from dpe_spark.runs import run_starts
+from dpe_spark.grouping import run_starts
 from dpe_spark.tag.fast.lexicon import NEVER_A_NAME, Lexicon
 from dpe_spark.tag.names import CONTINUES, OUTSIDE
 from dpe_spark.text.sentences import sentence_starts

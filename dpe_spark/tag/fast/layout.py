@@ -6,7 +6,7 @@ import numba
 import numpy as np
 from numpy.typing import NDArray
 
-from dpe_spark.runs import run_starts
+from dpe_spark.grouping import run_starts
 from dpe_spark.tag.fast.lexicon import (
     ABSENT,
     CAPITALISED,

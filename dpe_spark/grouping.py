@@ -1,8 +1,10 @@
-"""Find the runs of equal rows in sorted arrays."""
+"""Group equal rows: as runs in sorted arrays, or by summing a table."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 from numpy.typing import NDArray
 
 
@@ -16,3 +18,9 @@ def begins_run(*keys: NDArray[Any]) -> NDArray[np.bool_]:
 def run_starts(*keys: NDArray[Any]) -> NDArray[np.intp]:
     """The rows at which a run begins."""
     return np.flatnonzero(begins_run(*keys))
+
+
+def totals(table: pa.Table, keys: Sequence[str], *columns: str) -> pa.Table:
+    """One row for each value of the keys, with the sums of the columns."""
+    summed = table.group_by(keys, use_threads=False).aggregate([(c, "sum") for c in columns])
+    return summed.rename_columns({f"{column}_sum": column for column in columns})
