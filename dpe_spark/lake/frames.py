@@ -11,6 +11,8 @@ from pyspark.sql import Column, DataFrame, SparkSession
 from pyspark.sql import functions as F
 from pyspark.sql.pandas.types import from_arrow_schema
 
+from dpe_spark.lake.workers import settle_imports
+
 Rows: TypeAlias = pa.RecordBatch | pa.Table
 Result = TypeVar("Result")
 Item = TypeVar("Item")
@@ -26,6 +28,7 @@ def map_partitions(
     def conformed(batches: Any) -> Iterator[pa.RecordBatch]:
         for rows in function(batches):
             yield from pa.table(rows).select(schema.names).cast(schema).to_batches()
+        settle_imports()
 
     return frame.mapInArrow(conformed, from_arrow_schema(schema))
 

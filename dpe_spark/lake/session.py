@@ -15,6 +15,7 @@ from pyspark import SparkConf, SparkContext
 from pyspark.sql import SparkSession
 
 from dpe_spark.errors import DpeError
+from dpe_spark.lake import workers
 from dpe_spark.lake.addresses import hadoop_options
 from dpe_spark.lake.frames import task_count
 from dpe_spark.lake.jars import DELTA, S3, add_library
@@ -57,7 +58,7 @@ _TUNED = {
     "spark.sql.execution.arrow.maxRecordsPerBatch": "2048",
     "spark.sql.sources.parallelPartitionDiscovery.threshold": "1000",
     "spark.jsl.settings.onnx.intraOpNumThreads": "1",
-}
+} | {f"spark.executorEnv.{name}": value for name, value in workers.ENVIRONMENT.items()}
 _LOCAL = {
     "spark.driver.host": "127.0.0.1",
     "spark.driver.bindAddress": "127.0.0.1",

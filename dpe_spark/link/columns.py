@@ -9,7 +9,6 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from dpe_spark.grouping import totals
 from dpe_spark.lake.packing import unpack
 
 Column: TypeAlias = pa.Array | pa.ChunkedArray
@@ -52,9 +51,11 @@ def with_columns(table: pa.Table, **columns: Any) -> pa.Table:
 
 def total_for(keys: Any, table: pa.Table, key: str, column: str) -> NDArray[np.int64]:
     """The sum of a column over the table's rows with each of the keys."""
-    summed = totals(table, [key], column)
-    found = pc.index_in(keys, summed[key].combine_chunks())
-    return np.asarray(summed[column].take(found).fill_null(0))
+    asked = _encoded(keys if isinstance(keys, Column) else pa.array(keys))
+    # Rows with any other key add up in a spare last place.
+    found = pc.index_in(table[key], asked.dictionary).fill_null(len(asked.dictionary))
+    sums = np.bincount(found, table[column], len(asked.dictionary) + 1)
+    return sums.astype(np.int64)[asked.indices]
 
 
 def places(articles: pa.Table, rows: pa.Table) -> NDArray[np.int32]:
