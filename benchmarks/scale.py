@@ -78,14 +78,16 @@ def report_corpus(lake):
     articles = streams.to_batches(["terms"], filter=pc.field("period") == thinnest)
     rows = ppmi_rows(articles, Shard(thinnest, 0, 1), count["terms"], Weighting(window=5))
     cells = sum(pc.sum(pc.binary_length(batch["values"]), min_count=0).as_py() for batch in rows)
+    stored = (pc.sum(pc.binary_length(b["terms"])).as_py() for b in streams.to_batches(["terms"]))
+    tokens = sum(stored) // 4  # with the repeated passages, which the count leaves out
     print(
-        f"Synthetic corpus: {count['tokens']:,} tokens, {len(model.periods)} periods, "
+        f"Synthetic corpus: {tokens:,} tokens, {len(model.periods)} periods, "
         f"{link['mentions']:,} mentions of {link['people']:,} people, one of them "
         f"{model.uses[0].sum():,} times; {count['terms']:,} terms, {count['people']:,} of them "
         f"people. The thinnest period has {cells // 4:,} PPMI cells by the paper's formula, and "
         f"{opened.ppmi(model.periods[thinnest]).nnz:,} by the default one."
     )
-    return count["tokens"]
+    return tokens
 
 
 def spacy_seconds(python, file, tokens):

@@ -13,10 +13,11 @@ from pyspark import StorageLevel
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
+from dpe_spark.count.drafts import DRAFTS, draft, encode
 from dpe_spark.count.ppmi import Shard, ppmi_rows
 from dpe_spark.count.spans import SPANS, read_spans
 from dpe_spark.count.tables import PPMI, STREAMS, VOCABULARY
-from dpe_spark.count.terms import KEY_USES, PERSON_PREFIX, encode, key_uses
+from dpe_spark.count.terms import PERSON_PREFIX
 from dpe_spark.count.thresholds import default_min_count, thin_periods
 from dpe_spark.count.weighting import Weighting, weighting_for
 from dpe_spark.errors import InputError
@@ -48,13 +49,15 @@ def run(context: StepContext) -> Facts:
         log.info("Left out, with too little text to embed: %s", ", ".join(left_out))
 
     shares = by_stretch(_with_spans(context, articles, numbers), sum(characters.values()))
-    shares.persist(StorageLevel.DISK_ONLY)
+    texts = Texts.of(context)
+    drafts = map_partitions(shares, lambda share: draft(texts.read(share)), DRAFTS)
+    drafts.persist(StorageLevel.DISK_ONLY)
     try:
-        vocabulary, tokens, min_count = _vocabulary(context, shares)
+        vocabulary, tokens, min_count = _vocabulary(context, drafts)
         keys = vocabulary["key"].combine_chunks()
-        _store_streams(context, shares, keys)
+        _store_streams(context, drafts, keys)
     finally:
-        shares.unpersist()
+        drafts.unpersist()
 
     sizes = [tokens * characters[number] / sum(characters.values()) for number in numbers]
     streams = context.store.dataset(STREAMS, context.build)
@@ -121,26 +124,24 @@ def _with_spans(context: StepContext, articles: DataFrame, numbers: list[int]) -
     kept = articles.select(
         F.col("id").alias("article_id"), "published", "section", period, *TEXT_KEY
     )
-    return kept.where(F.col("period") >= 0).join(spans, "article_id", "left")
+    # Spark cannot tell how large the spans are, and would send them all through the driver.
+    return kept.where(F.col("period") >= 0).join(spans.hint("shuffle_hash"), "article_id", "left")
 
 
-def _store_streams(context: StepContext, articles: DataFrame, vocabulary: pa.Array) -> None:
-    texts = Texts.of(context)
-
+def _store_streams(context: StepContext, drafts: DataFrame, vocabulary: pa.Array) -> None:
     def store(share: Iterator[pa.RecordBatch], files: TaskFiles) -> None:
-        if batches := [encode(batch, vocabulary) for batch in texts.read(share)]:
+        if batches := list(encode(share, vocabulary)):
             # Each period in row groups of its own, which a shard can read alone.
             rows = pa.Table.from_batches(batches).sort_by("period")
             bounds = pairwise([*run_starts(rows["period"].to_numpy()), len(rows)])
             files.write(STREAMS, (rows[start:stop] for start, stop in bounds), row_group=2048)
 
-    context.write_in_tasks(articles, store)
+    context.write_in_tasks(drafts.select("draft", "keys").dropna(), store)
 
 
-def _vocabulary(context: StepContext, articles: DataFrame) -> tuple[pa.Table, int, int]:
+def _vocabulary(context: StepContext, drafts: DataFrame) -> tuple[pa.Table, int, int]:
     """The terms in matrix order, the corpus's size in tokens, and the uses that a term needed."""
-    texts = Texts.of(context)
-    partial_uses = map_partitions(articles, lambda share: key_uses(texts.read(share)), KEY_USES)
+    partial_uses = drafts.select("key", "uses").dropna()
     uses = partial_uses.groupBy("key").agg(F.sum("uses").alias("uses")).persist()
     try:
         tokens = uses.agg(F.sum("uses")).collect()[0][0] or 0

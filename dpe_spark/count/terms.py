@@ -1,6 +1,5 @@
 """Turn articles into terms: lower-cased tokens, with each linked mention as one term."""
 
-from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 import numba
@@ -11,13 +10,10 @@ from numpy.typing import NDArray
 
 from dpe_spark.count.spans import unpack_spans
 from dpe_spark.count.tables import UNKNOWN
-from dpe_spark.grouping import totals
-from dpe_spark.lake.packing import pack
 from dpe_spark.text.tokens import tokenise
 
 # A person's key is this and their id. No token holds a space, so no word shares the key.
 PERSON_PREFIX = " "
-KEY_USES = pa.schema({"key": pa.string(), "uses": pa.int64()})
 
 
 @dataclass(frozen=True)
@@ -39,25 +35,6 @@ def article_terms(articles: pa.RecordBatch) -> Terms:
     ids, offsets = _replace(tokens.ids, tokens.offsets, *covered, replacements)
     person_keys = pc.binary_join_element_wise(PERSON_PREFIX, people.dictionary, "")
     return Terms(pa.concat_arrays([tokens.terms, person_keys]), ids, offsets)
-
-
-def key_uses(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.Table]:
-    """How often the articles use each key."""
-    parts = [KEY_USES.empty_table()]
-    for articles in batches:
-        terms = article_terms(articles)
-        uses = np.bincount(terms.ids - UNKNOWN, minlength=len(terms.keys) + 1)[1:]
-        parts.append(pa.table([terms.keys, uses], schema=KEY_USES))
-    yield totals(pa.concat_tables(parts), ["key"], "uses")
-
-
-def encode(articles: pa.RecordBatch, vocabulary: pa.Array) -> pa.RecordBatch:
-    """Put `terms` in place of the text: each term's place among the vocabulary's keys."""
-    terms = article_terms(articles)
-    term_ids = pc.index_in(terms.keys, vocabulary).fill_null(UNKNOWN).to_numpy()
-    # UNKNOWN is -1, so it picks the last entry.
-    stream = np.append(term_ids, np.int32(UNKNOWN))[terms.ids]
-    return articles.drop_columns("text").append_column("terms", pack(stream, terms.offsets))
 
 
 @numba.njit(cache=True)

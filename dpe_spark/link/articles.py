@@ -34,21 +34,11 @@ class Batch:
         return hashes(self.rows["id"])
 
     @cached_property
-    def texts(self) -> list[str]:
-        return self.rows["text"].to_pylist()
-
-    @cached_property
     def tags(self) -> tuple[NDArray[np.int64], NDArray[np.int32], NDArray[np.int32]]:
         """Each tagged name's row, start and end, in order."""
         starts, ends = (self.rows[column].flatten().to_numpy() for column in ("starts", "ends"))
         counts = pc.list_value_length(self.rows["starts"]).to_numpy()
         return np.repeat(np.arange(len(counts)), counts), starts, ends
-
-    def cut(
-        self, rows: NDArray[np.integer], starts: NDArray[np.integer], ends: NDArray[np.integer]
-    ) -> list[str]:
-        texts, spans = self.texts, zip(rows.tolist(), starts.tolist(), ends.tolist(), strict=True)
-        return [texts[row][start:end] for row, start, end in spans]
 
     def notes(self, splits: pa.Array) -> pa.Table:
         """The rows of the channel ARTICLES."""

@@ -24,17 +24,15 @@ _CREDIT = re.compile(
 _LONGEST = 600
 
 
-def find_credits(
-    texts: list[str], tokens: Tokens, sentences: NDArray[np.int64]
-) -> tuple[NDArray[np.int64], ...]:
+def find_credits(tokens: Tokens, sentences: NDArray[np.int64]) -> tuple[NDArray[np.int64], ...]:
     """The row, start and end of each credit. `sentences` holds the offsets between them."""
     cued = np.unique(np.searchsorted(sentences, np.flatnonzero(tokens.matching(_CUE)), "right") - 1)
-    first, last = sentences[cued], sentences[cued + 1] - 1
+    first, stop = sentences[cued], sentences[cued + 1]
     rows = np.searchsorted(tokens.offsets, first, "right") - 1
-    starts, ends = tokens.starts[first].tolist(), tokens.ends[last].tolist()
+    starts, texts = tokens.starts[first].tolist(), tokens.text(first, stop).to_pylist()
     found = [
         (row, start + credit.start(), start + credit.end())
-        for row, start, end in zip(rows.tolist(), starts, ends, strict=True)
-        if end - start <= _LONGEST and (credit := _CREDIT.search(texts[row][start:end]))
+        for row, start, text in zip(rows.tolist(), starts, texts, strict=True)
+        if len(text) <= _LONGEST and (credit := _CREDIT.search(text))
     ]
     return tuple(np.array(found, np.int64).reshape(-1, 3).T)

@@ -152,6 +152,8 @@ def _usual_forms(
 def _endings(name: Name) -> list[str]:
     if not name.given:
         return [name.key]
+    if len(name.words) == len(name.given) + 1 and not name.suffix:
+        return [name.words[-1]]
     surnames = {name.words[-1], " ".join(name.surname)}
     return [*surnames, *(f"{surname} {name.suffix}" for surname in surnames if name.suffix)]
 

@@ -28,8 +28,8 @@ def tie_names(names: Sequence[Name]) -> list[Tie]:
 @lru_cache(maxsize=1 << 16)
 def words_consulted(name: Name) -> tuple[str, ...]:
     """Names with none of these in common have no say in each other's ties. The last comes first."""
-    stems = (stem.words[-1] for stem in before_seams(name))
-    return *reversed(name.words), *stems, *_formal_names(name)
+    stems = [stem.words[-1] for stem in before_seams(name)]
+    return *name.words[::-1], *stems, *_formal_names(name)
 
 
 def _formal_names(name: Name) -> Collection[str]:

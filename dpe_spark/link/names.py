@@ -32,13 +32,16 @@ PARTICLES = frozenset(_PARTICLES.split())
 # With a capital and a space after them, these are first names.
 _ALSO_GIVEN = ("Al", "Ben", "Della", "AL", "BEN", "DELLA")
 SUFFIXES = {"jnr": "jr", "snr": "sr"} | {s: s for s in ("jr", "sr", "ii", "iii", "iv", "xvi")}
+_SPECIAL_WORDS = frozenset([*TITLES, *PARTICLES, *SUFFIXES])
+_PLAIN = re.compile(r"[A-Z][a-z]*(?: [A-Z][a-z]*)*")
 _SEAM = re.compile(r"[a-z]{2}(?<!Mac)(?<!Van)(?=[A-Z])")
 # A page's hidden caption, once scraped: Ivo Quill Ivo Tam QuillSenate.
 _CAPTIONED = re.compile(r"(.*?\b(\w+[a-z]{2}))\s.*\b\2[A-Z]")
 _LONGEST_CAPTION = 200
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+# Not frozen, which would make it four times as slow to build.
+@dataclass(eq=False, slots=True)
 class Name:
     """All but `shown` is folded. A short name, such as a lone surname, has nothing in `given`."""
 
@@ -66,6 +69,14 @@ _fold_word = lru_cache(maxsize=1 << 17)(fold)
 
 @lru_cache(maxsize=1 << 17)
 def parse(text: str) -> Name:
+    words = tuple(text.lower().split())
+    if _PLAIN.fullmatch(text) and _SPECIAL_WORDS.isdisjoint(words):
+        return Name(text, text.lower(), words, words[:-1], "", "", UNKNOWN)
+    return parse_in_full(text)
+
+
+def parse_in_full(text: str) -> Name:
+    """`parse` for any name. Most are a few plain words, and need none of this."""
     if not text.istitle() and (captioned := _CAPTIONED.match(text, endpos=_LONGEST_CAPTION)):
         text = captioned[1]
     parts = [(part, folded) for part in text.split() if (folded := _fold_word(part))] or [

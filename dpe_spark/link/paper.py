@@ -19,7 +19,8 @@ _TITLES = {"Mr", "Mrs", "Mr.", "Mrs."}
 def read(batch: Batch) -> Sent:
     """A mention whose words are a subset of an earlier mention's joins the first such."""
     rows, starts, ends = batch.tags
-    texts, names, rules = batch.cut(rows, starts, ends), [], []
+    articles, places = batch.rows["text"].to_pylist(), np.column_stack(batch.tags).tolist()
+    texts, names, rules = [articles[row][start:end] for row, start, end in places], [], []
     current, earlier = -1, dict[str, frozenset[str]]()
     for row, text in zip(rows.tolist(), texts, strict=True):
         if row != current:

@@ -4,7 +4,6 @@ from itertools import compress
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from dpe_spark.link.articles import Batch
 from dpe_spark.link.channels import CAPITALS, OMITTED, PASSAGES, SPANS
@@ -26,7 +25,7 @@ def read(batch: Batch) -> Sent:
     tokens = tokenise(batch.rows["text"])
     opens = sentence_starts(tokens)
     sentences = np.append(np.flatnonzero(opens), len(opens))
-    rows, starts, ends = credits = find_credits(batch.texts, tokens, sentences)
+    rows, starts, ends = credits = find_credits(tokens, sentences)
     reason = pa.repeat(Omission.CREDIT.value, len(rows))
 
     first, stop = tokens.covering(*batch.tags)
@@ -48,11 +47,7 @@ def _spans(batch: Batch, tokens: Tokens, spotted: Spotted) -> pa.Table:
     bounds = np.searchsorted(spotted.first, tokens.offsets)
     rows = np.repeat(np.arange(len(bounds) - 1), np.diff(bounds))
     starts, ends = tokens.starts[spotted.first], tokens.ends[spotted.stop - 1]
-    texts = pa.array(batch.cut(rows, starts, ends), pa.string())
-    titled = spotted.lead < spotted.first
-    with_titles = batch.cut(rows[titled], tokens.starts[spotted.lead[titled]], ends[titled])
-    in_full = pc.replace_with_mask(texts, titled, pa.array(with_titles, pa.string()))
-    spellings, written = distinct(in_full)
+    spellings, written = distinct(tokens.text(spotted.lead, spotted.stop))
     names, tied, rules = tie_articles(list(map(parse, spellings)), written, bounds)
 
     # Untagged words count only as a tagged name over again, or as its surname.
@@ -72,7 +67,7 @@ def _spans(batch: Batch, tokens: Tokens, spotted: Spotted) -> pa.Table:
         "article": batch.keys[rows],
         "start": starts,
         "end": ends,
-        "text": texts,
+        "text": tokens.text(spotted.first, spotted.stop),
         "form": shown.take(written),
         "name": shown.take(tied),
         "sex": np.array([name.titled_sex for name in names], np.int8)[written],

@@ -19,7 +19,6 @@ _CAPITAL, _SHOUTED, _TITLE, _SUFFIX, _STOP, _COMMA, _HYPHEN, _MONTH, _OWNS, _OPE
     1 << bit for bit in range(10)
 )
 _KINDS = {
-    _CAPITAL: r"^\p{Lu}.",
     _SHOUTED: r"^\p{Lu}{2,}$",
     _TITLE: f"^({'|'.join(title.title() for title in TITLES)}|MRS?)$",
     _SUFFIX: f"^({'|'.join(f'{s.title()}|{s.upper()}' for s in SUFFIXES)})$",
@@ -30,6 +29,7 @@ _KINDS = {
     _OWNS: r"^(['’]s|said|says|told|has)$",
     _OPENER: r"^(After|Although|And|As|But|For|If|Later|Now|Since|So|Then|When|While|With|Yet)$",
 }
+_ANY_KIND = f"^(?:{'|'.join(pattern[1:-1] for pattern in _KINDS.values())})$"
 # A stop after one of these is an abbreviation's; after any other title it ends a sentence.
 _ABBREVIATED = r"^(Mrs?|MRS?|Ms|Dr|Prof|Rev|Sen|Rep|Gov|Gen|Lt|Col|Sgt|Capt|Adm)$"
 
@@ -48,16 +48,19 @@ class Spotted:
 
 def spot(tokens: Tokens, opens: NDArray[np.bool_], first: Places, stop: Places) -> Spotted:
     """Complete the tagged names `first:stop`. `opens` marks the tokens that begin a sentence."""
-    kind_of_word = np.zeros(len(tokens.words), np.int16)
+    kind_of_word = _matching(tokens.words, r"^\p{Lu}.").astype(np.int16) * np.int16(_CAPITAL)
+    # Few words are of any other kind, so one search picks them out for the rest.
+    special = np.flatnonzero(_matching(tokens.words, _ANY_KIND))
     for kind, pattern in _KINDS.items():
-        kind_of_word[np.asarray(pc.match_substring_regex(tokens.words, pattern))] |= kind
+        kind_of_word[special[_matching(tokens.words.take(special), pattern)]] |= kind
     capital_words = np.flatnonzero(kind_of_word & _CAPITAL)
     folded, folded_of_capital = distinct(_folded(tokens.words.take(capital_words)))
     folded_of_word = np.full(len(tokens.words), -1, np.int32)
     folded_of_word[capital_words] = folded_of_capital
     kinds, words = kind_of_word[tokens.ids], folded_of_word[tokens.ids]
 
-    abbreviated = np.asarray(pc.match_substring_regex(tokens.words, _ABBREVIATED))
+    abbreviated = np.zeros(len(tokens.words), bool)
+    abbreviated[special] = _matching(tokens.words.take(special), _ABBREVIATED)
     named, spans = _spot(
         kinds, words, tokens.ids, abbreviated, tokens.gaps, opens, tokens.offsets, first, stop
     )
@@ -69,6 +72,10 @@ def spot(tokens: Tokens, opens: NDArray[np.bool_], first: Places, stop: Places) 
 def spelling(last: NDArray[np.uint64], before: NDArray[np.uint64]) -> NDArray[np.uint64]:
     """One hash for two words in a row, from each one's own."""
     return last + before * np.uint64(0x9E3779B97F4A7C15)
+
+
+def _matching(words: pa.Array, pattern: str) -> NDArray[np.bool_]:
+    return np.asarray(pc.match_substring_regex(words, pattern))
 
 
 def _folded(words: pa.Array) -> pa.Array:

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cache
-from itertools import combinations
+from itertools import chain, combinations, product
 from typing import Any
 
 import numpy as np
@@ -32,9 +32,9 @@ def merge_variants(names: Sequence[Name], name: NDArray[np.integer], rows: pa.Ta
     """
     usage = _Usage(len(names), name, rows)
     by_surname = defaultdict(list)
-    for number in sorted(range(len(names)), key=lambda n: (-usage.articles[n], names[n].key)):
-        if names[number].given and usage.articles[number]:
-            by_surname[names[number].words[-1]].append(number)
+    for number, each in enumerate(names):
+        if each.given and usage.articles[number]:
+            by_surname[each.words[-1]].append(number)
     heads = list(range(len(names)))
     for family in by_surname.values():
         if len(family) > 1:
@@ -87,10 +87,12 @@ def _near(values: NDArray[np.int64], ordered: NDArray[np.int64], days: int) -> N
 def _merge_family(
     family: list[int], names: Sequence[Name], usage: _Usage
 ) -> Iterator[tuple[int, int]]:
-    """`family` shares a last word, and has the commonest name first."""
+    """`family` shares a last word."""
+    pairs = set(_candidates(family, names))
+    family = sorted(set(chain(*pairs)), key=lambda n: (-usage.articles[n], names[n].key))
     rank = {number: place for place, number in enumerate(family)}
     readings: defaultdict[int, dict[int, float]] = defaultdict(dict)
-    for pair in _candidates(family, names):
+    for pair in pairs:
         common, rare = sorted(pair, key=rank.__getitem__)
         if rare not in readings.get(common, ()) and _could_be_one(rare, common, names, usage):
             support = usage.support(rare, common)
@@ -120,10 +122,14 @@ def _candidates(family: list[int], names: Sequence[Name]) -> Iterator[tuple[int,
     by_first = defaultdict(list)
     for number in family:
         by_first[names[number].words[0]].append(number)
-    for number in family:
-        first, second = names[number].words[:2]
-        for start in by_first.keys() & (first, first[0], second, *other_forms(first)):
-            yield from ((number, other) for other in by_first[start] if other != number)
+    for first, bearers in by_first.items():
+        yield from combinations(bearers, 2)
+        for start in (first[0], *other_forms(first)):
+            if start != first and start in by_first:
+                yield from product(bearers, by_first[start])
+        for number in bearers:
+            if (second := names[number].words[1]) != first and second in by_first:
+                yield from ((number, other) for other in by_first[second])
 
 
 def _alike(one: Name, other: Name) -> bool:

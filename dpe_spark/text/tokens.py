@@ -16,6 +16,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from dpe_spark.lake.packing import pack
+
 # Part of every tagger's fingerprint: raise it whenever the rules change.
 TOKENISER_VERSION = 1
 
@@ -39,6 +41,10 @@ class Tokens:
     gaps: NDArray[np.uint8]
     """JOINED, SPACE or LINE_BREAK."""
     offsets: NDArray[np.int64]
+    data: NDArray[np.uint8]
+    """The texts in UTF-8."""
+    first_bytes: NDArray[np.int64]
+    """Where each token begins in `data`."""
 
     @cached_property
     def terms(self) -> pa.Array:
@@ -50,6 +56,14 @@ class Tokens:
         """Which tokens the RE2 pattern is found in. It runs once for each distinct word."""
         found = pc.match_substring_regex(self.words, pattern)
         return found.to_numpy(zero_copy_only=False)[self.ids]
+
+    def text(self, first: NDArray[np.int64], stop: NDArray[np.int64]) -> pa.Array:
+        """Each range of tokens `first:stop` as written. The ranges rise, and do not overlap."""
+        last_sizes = pc.binary_length(self.words).to_numpy()[self.ids[stop - 1]]
+        edges = np.stack([self.first_bytes[first], self.first_bytes[stop - 1] + last_sizes], axis=1)
+        # Every other value is what lies between two ranges.
+        pieces = pack(self.data, np.append(0, edges))
+        return pieces.take(np.arange(1, len(pieces), 2)).cast(pa.string())
 
     def covering(
         self, texts: NDArray[np.integer], starts: NDArray[np.integer], ends: NDArray[np.integer]
@@ -69,7 +83,7 @@ def tokenise(texts: pa.Array) -> Tokens:
     ids = pa.array(hashes).dictionary_encode().indices.to_numpy()
     cuts, spelling = _spell_out(data, ids, first_bytes, starts, ends)
     words = pa.StringArray.from_buffers(len(cuts) - 1, pa.py_buffer(cuts), pa.py_buffer(spelling))
-    return Tokens(words, ids, starts, ends, gaps, offsets)
+    return Tokens(words, ids, starts, ends, gaps, offsets, data, first_bytes)
 
 
 @cache

@@ -1,10 +1,13 @@
+from dataclasses import astuple
 from itertools import pairwise
 
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from dpe_spark.link.in_article import tie_names
-from dpe_spark.link.names import parse
+from dpe_spark.link.names import parse, parse_in_full
 from dpe_spark.link.plain_ties import RULES, tie_articles
 from tests.link.linking import counts, daily, link, read, who
 
@@ -125,3 +128,11 @@ def test_plain_ties_equal_the_full_rules():
     assert [(people[n], RULES[rule]) for n, rule in zip(tied, rules, strict=True)] == [
         tie for article in articles for tie in tie_names(article)
     ]
+
+
+@given(
+    st.lists(st.sampled_from(["Ivo", "T", "Quill", "Van", "Al", "Mr", "Jr", "Pope"]), min_size=1)
+)
+def test_plain_names_are_parsed_as_any_other(words):
+    text = " ".join(words)
+    assert astuple(parse(text)) == astuple(parse_in_full(text))

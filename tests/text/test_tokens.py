@@ -30,6 +30,9 @@ def test_the_kernel_agrees_with_the_pattern(texts):
         spans = list(zip(tokens.starts[own], tokens.ends[own], strict=True))
         assert spans == [match.span() for match in TOKEN.finditer(text)]
         assert tokens.words.take(tokens.ids[own]).to_pylist() == TOKEN.findall(text)
+        if spans:
+            whole = tokens.text(np.array([own.start]), np.array([own.stop]))
+            assert whole.to_pylist() == [text[spans[0][0] : spans[-1][1]]]
 
 
 def test_possessives_part_and_other_apostrophes_stay():
