@@ -32,7 +32,8 @@ def draft(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.Table]:
             "draft": rows.select(STREAMS.schema.names).cast(STREAMS.schema).serialize(),
             "keys": pa.record_batch([terms.keys], schema=_KEYS).serialize(),
         }
-        yield pa.Table.from_pylist([{k: memoryview(v) for k, v in row.items()}], DRAFTS)
+        # As bytes, because Arrow never lets go of a memoryview.
+        yield pa.Table.from_pylist([{k: v.to_pybytes() for k, v in row.items()}], DRAFTS)
     summed = totals(pa.concat_tables(parts), ["key"], "uses")
     yield pa.concat_tables([DRAFTS.empty_table(), summed], promote_options="default")
 

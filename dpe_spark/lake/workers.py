@@ -1,21 +1,28 @@
-"""Spare Spark's Python workers, which last from task to task, three costs that recur."""
+"""Keep Spark's Python workers, which last from task to task, quick and small."""
 
+import ctypes
 import gc
 import sys
 from functools import cache
 from zipimport import zipimporter
 
+import pyarrow as pa
+
 # glibc would hand each batch's arrays back to the system, and the next would fault them in again.
 ENVIRONMENT = {"MALLOC_MMAP_THRESHOLD_": str(256 << 20), "MALLOC_TRIM_THRESHOLD_": str(512 << 20)}
 
 
-def settle_imports() -> None:
-    """Call it after a task's work. It acts only if more has been imported since the last time."""
-    _settle(len(sys.modules))
+def after_task() -> None:
+    """A worker may now wait for long, so it gives back the memory that it has freed."""
+    _settle_imports(len(sys.modules))
+    pa.default_memory_pool().release_unused()
+    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        trim(0)
 
 
 @cache
-def _settle(_modules: int) -> None:
+def _settle_imports(_modules: int) -> None:
+    """Runs again only when more has been imported."""
     # PySpark collects garbage after each task, and would walk all of Numba's objects every time.
     gc.collect()
     gc.freeze()
