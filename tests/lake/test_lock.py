@@ -56,12 +56,14 @@ def test_a_silent_holder_loses_the_lease_and_can_never_commit_again(tmp_path):
 
 def test_the_heartbeat_keeps_a_lease_fresh(tmp_path, monkeypatch):
     monkeypatch.setattr(lease, "HEARTBEAT_SECONDS", 0.01)
-    with lease_for(tmp_path, "Ann").held():
+    anns = lease_for(tmp_path, "Ann")
+    with anns.held():
         age_leases(tmp_path)
         (path,) = (tmp_path / "_leases").iterdir()
         for _ in range(1000):
             if time.time() - path.stat().st_mtime < lease.EXPIRY_SECONDS:
                 break
             time.sleep(0.01)
-        with pytest.raises(LakeBusyError), lease_for(tmp_path, "Bo").held():
+        # Between two beats: of a beat and a claim that overlap, either may give way.
+        with anns._renewing, pytest.raises(LakeBusyError), lease_for(tmp_path, "Bo").held():
             pass
