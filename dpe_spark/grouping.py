@@ -1,6 +1,7 @@
 """Group equal rows: as runs in sorted arrays, or by summing a table."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -18,6 +19,11 @@ def begins_run(*keys: NDArray[Any]) -> NDArray[np.bool_]:
 def run_starts(*keys: NDArray[Any]) -> NDArray[np.intp]:
     """The rows at which a run begins."""
     return np.flatnonzero(begins_run(*keys))
+
+
+def runs(*keys: NDArray[Any]) -> Iterable[tuple[int, int]]:
+    """The start and the stop of each run."""
+    return pairwise([*run_starts(*keys).tolist(), len(keys[0])])
 
 
 def totals(table: pa.Table, keys: Sequence[str], *columns: str) -> pa.Table:
