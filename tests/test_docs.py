@@ -57,7 +57,8 @@ def test_every_command_has_valid_options_and_settings():
         while hasattr(command, "commands"):
             command = command.commands[arguments.pop(0)]
         options = command.make_context("dpe", arguments).params
-        config = options.get("config") and ROOT / options["config"]
+        is_shipped = str(options.get("config")).startswith("conf/")
+        config = ROOT / options["config"] if is_shipped else None
         settings_from(read_choices(config, options.get("assignments") or []))
 
 
