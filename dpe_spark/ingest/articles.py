@@ -13,7 +13,7 @@ from dpe_spark.ingest import limits
 from dpe_spark.ingest.columns import Columns, Mapping, flatten, is_for_plain_text
 from dpe_spark.ingest.dates import Dates
 from dpe_spark.ingest.markup import as_text
-from dpe_spark.ingest.records import BadRecord, Record
+from dpe_spark.ingest.records import ENCODING_ADVICE, BadRecord, Record
 from dpe_spark.lake.journal import digest
 from dpe_spark.settings import Settings
 
@@ -23,7 +23,7 @@ _BAD_DATE = {
     "date": "unreadable date (write it as 2019-06-25)",
     "modified": "unreadable modified date (write it as 2019-06-25T10:30Z)",
 }
-_BAD_BYTES = "invalid characters (if the file is not UTF-8, set ingest.encoding, e.g. to cp1252)"
+_BAD_BYTES = f"invalid characters (if many records have them, {ENCODING_ADVICE})"
 # What R, pandas and databases write in an empty cell.
 _MISSING = frozenset(("", "NA", "N/A", "#N/A", "NaN", "nan", "NaT", "None", "null", "NULL", "\\N"))
 _LABEL_CHARACTERS = 10_000

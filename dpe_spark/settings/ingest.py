@@ -1,5 +1,6 @@
 """Settings of the ingest step."""
 
+import codecs
 import io
 from typing import Literal
 
@@ -41,15 +42,15 @@ class Ingest(Section):
         description="How to read 01/02/2003: dmy, mdy or ymd. Unset, the file must settle it.",
     )
     encoding: str | None = Field(
-        default=None,
-        description="The text files' encoding. Unset: Unicode, or Windows-1252 for CSV.",
+        default=None, description="The text files' encoding, such as cp1252. Unset, UTF-8."
     )
 
     @field_validator("encoding")
     @classmethod
     def _is_known(cls, encoding: str | None) -> str | None:
+        """UTF-8 counts as unset, so that a byte-order mark is skipped either way."""
         try:
             io.TextIOWrapper(io.BytesIO(), encoding or "utf-8")
         except LookupError:
             raise ValueError("there is no such encoding") from None
-        return encoding
+        return encoding if encoding and codecs.lookup(encoding).name != "utf-8" else None

@@ -60,7 +60,6 @@ FORMS = {
     "plain.jsonl": json_lines(),
     "no-last-line-end.jsonl": json_lines().rstrip(),
     "mark-and-crlf.jsonl": json_lines().replace("\n", "\r\n").encode("utf-8-sig"),
-    "powershell.jsonl": json_lines().encode("utf-16"),
     "empty-lines.jsonl": "\n" + json_lines().replace("\n", "\n \n"),
     "capitals.jsonl": json_lines([{k.upper(): v for k, v in a.items()} for a in ARTICLES]),
     "nan.jsonl": json_lines([a | {"modified": float("nan")} for a in ARTICLES]),
@@ -76,9 +75,7 @@ FORMS = {
     "described.json": json.dumps({"description": "All", "date": "2020", "articles": ARTICLES}),
     "pandas.json": pd.DataFrame(ARTICLES).to_json(),
     "plain.csv": table(),
-    "excel.csv": table(lineterminator="\r\n").encode("cp1252"),
     "excel-utf8.csv": table(lineterminator="\r\n").encode("utf-8-sig"),
-    "excel-unicode.txt": table(delimiter="\t").encode("utf-16"),
     "semicolons.csv": "sep=;\n" + table(delimiter=";"),
     "all-quoted.csv": table(delimiter=";", quoting=1),
     "title.csv": "Articles, with text,,\n\n" + table(),
@@ -137,11 +134,30 @@ def test_an_unquoted_tsv_keeps_its_quotation_marks(tmp_path):
     assert Read(tmp_path / "a.tsv", contents).column("text") == texts
 
 
-def test_settings_name_other_columns_and_the_encoding(tmp_path):
+@pytest.mark.parametrize(
+    ("name", "text", "encoding"),
+    [
+        ("excel.csv", table(), "cp1252"),
+        ("excel.txt", table(delimiter="\t"), "utf-16"),
+        ("windows.jsonl", json_lines(), "cp1252"),
+        ("powershell.jsonl", json_lines(), "utf-16"),
+        ("powershell.json", json.dumps(ARTICLES), "utf-16"),
+    ],
+)
+def test_another_encoding_is_refused_until_it_is_named(tmp_path, name, text, encoding):
+    assert "--set ingest.encoding=" in Read(tmp_path / name, text.encode(encoding)).failure
+    assert Read(tmp_path / name, encoding=encoding).articles == ARTICLES
+
+
+def test_a_byte_order_mark_is_skipped_when_utf8_is_named(tmp_path):
+    read = Read(tmp_path / "a.jsonl", FORMS["mark-and-crlf.jsonl"], encoding="UTF8")
+    assert read.articles == ARTICLES
+
+
+def test_settings_name_other_columns(tmp_path):
     records = [{"ref": a["id"], "on": a["date"], "x": {"words": a["text"]}} for a in ARTICLES]
     names = {"id_column": "REF", "date_column": "on", "text_column": "x.words"}
-    contents = json_lines(records).encode("cp1252")
-    read = Read(tmp_path / "a.jsonl", contents, encoding="cp1252", **names)
+    read = Read(tmp_path / "a.jsonl", json_lines(records), **names)
     assert read.articles == [article | {"section": None} for article in ARTICLES]
 
 

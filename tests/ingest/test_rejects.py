@@ -61,13 +61,6 @@ def test_a_bad_row_is_kept_and_spoils_no_other(tmp_path, row, reason):
     assert row in reject["text"]
 
 
-def test_a_damaged_byte_does_not_change_a_tables_encoding(tmp_path):
-    records = [article | {"text": "Zoë"} for article in ARTICLES]
-    contents = table(records).encode().replace(b"\nb,", b"\nbad,2019-06-03,world,\xff\nb,")
-    read = Read(tmp_path / "a.csv", contents)
-    assert (read.articles, [row["position"] for row in read.rejects]) == (records, [3])
-
-
 def test_a_bad_item_of_an_array_spoils_no_other(tmp_path):
     items = [ARTICLES[0], None, ARTICLES[1], ARTICLES[0] | {"text": "\ud83d"}, ARTICLES[2]]
     read = Read(tmp_path / "a.json", json.dumps(items))
@@ -98,11 +91,11 @@ BAD_FILES = {
     "cut.zip": (zipped({"a.csv": table()})[:-30], "cut off or unreadable"),
     "two.zip": (zipped({"a.csv": table(), "b.csv": table()}), "holds 2 files"),
     "book.xlsx": (zipped({"sheet.xml": "<a/>"}), "not JSON, CSV or Parquet"),
-    "noise.csv": (bytes(range(256)) * 20, "no column holds text"),
+    "noise.csv": (bytes(range(256)) * 20, "not UTF-8 text"),
     "login-page.json": ("<html>Sign in</html>", "not valid JSON"),
     "mostly-bad.jsonl": (json_lines() + "oops\n" * 4, "4 of 7 records read are rejects"),
     "hopeless.jsonl": ("oops\n" * 20_000, "10,000 of 10,000 records read"),
-    "windows.jsonl": (json_lines().encode("cp1252"), "set ingest.encoding"),
+    "one-accent.csv": (b"date,text\n" + b"2019-06-03,x\n" * 9999 + b"2019-06-03,\xe9", "not UTF-8"),
     "no-body.json": (json.dumps(envelope(NO_BODY)), "show-fields=bodyText"),
     "no-text.csv": ("id;date;words\n1;2019-06-03;x\n", "holds text. It has: id, date, words"),
     "no-date.csv": ("id,when,text\n1,2019-06-03,x\n", "ingest.date_column"),
@@ -141,7 +134,7 @@ def test_an_endless_record_is_refused_in_bounded_memory(
     monkeypatch.setattr(limits, "RECORD_CHARACTERS", 10_000)
     (tmp_path / name).write_text(opening + piece * (40_000_000 // len(piece)))
     tracemalloc.start()
-    failure = Read(tmp_path / name, encoding="utf-8").failure
+    failure = Read(tmp_path / name).failure
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert "over the limit of 10,000 characters" in failure
