@@ -1,10 +1,12 @@
 """Hold a lake on an object store, which has no locks.
 
 A run writes a file of its own and then lists the folder. Of two that overlap, at least one sees
-the other and gives way. Ages come from the store's clock, so machines need not agree on the time.
+the other and gives way. A holder that renews in good time does not look, so it keeps the lake.
+Ages come from the store's clock, so machines need not agree on the time.
 """
 
 import threading
+import time
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -23,6 +25,7 @@ class Lease:
         self._folder = f"{root}/_leases"
         self._path = f"{self._folder}/{uuid.uuid4().hex}"
         self._renewing = threading.Lock()
+        self._claimed = 0.0
 
     @contextmanager
     def held(self) -> Iterator[None]:
@@ -46,8 +49,14 @@ class Lease:
             self._claim()
 
     def _claim(self) -> None:
+        began = time.time()  # The monotonic clock stops while a machine sleeps.
         with self._filesystem.open_output_stream(self._path) as file:
             file.write(self._holder.encode())
+        if time.time() - self._claimed > EXPIRY_SECONDS / 2:
+            self._give_way_to_others()
+        self._claimed = began
+
+    def _give_way_to_others(self) -> None:
         now = self._filesystem.get_file_info(self._path).mtime
         for other in self._filesystem.get_file_info(FileSelector(self._folder)):
             if other.path == self._path:

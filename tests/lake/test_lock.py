@@ -54,16 +54,25 @@ def test_a_silent_holder_loses_the_lease_and_can_never_commit_again(tmp_path):
             silent.renew()
 
 
-def test_the_heartbeat_keeps_a_lease_fresh(tmp_path, monkeypatch):
-    monkeypatch.setattr(lease, "HEARTBEAT_SECONDS", 0.01)
+def test_a_holder_gives_way_to_a_claim_only_if_its_renewal_is_late(tmp_path, monkeypatch):
     anns = lease_for(tmp_path, "Ann")
     with anns.held():
+        (tmp_path / "_leases" / "claim").write_text("Bo")
+        anns.renew()
+        late = time.time() + lease.EXPIRY_SECONDS
+        monkeypatch.setattr(time, "time", lambda: late)
+        with pytest.raises(LakeBusyError, match="Bo"):
+            anns.renew()
+
+
+def test_the_heartbeat_keeps_a_lease_fresh(tmp_path, monkeypatch):
+    monkeypatch.setattr(lease, "HEARTBEAT_SECONDS", 0.01)
+    with lease_for(tmp_path, "Ann").held():
         age_leases(tmp_path)
         (path,) = (tmp_path / "_leases").iterdir()
         for _ in range(1000):
             if time.time() - path.stat().st_mtime < lease.EXPIRY_SECONDS:
                 break
             time.sleep(0.01)
-        # Between two beats: of a beat and a claim that overlap, either may give way.
-        with anns._renewing, pytest.raises(LakeBusyError), lease_for(tmp_path, "Bo").held():
+        with pytest.raises(LakeBusyError), lease_for(tmp_path, "Bo").held():
             pass
