@@ -33,15 +33,17 @@ def vacuum(lake: str | Path) -> int:
         kept = {build.id for build in builds}
         # The journal goes first, so that a vacuum cut short lists no build that has lost rows.
         journal.keep_only(kept)
-        kept.update(*(build.facts.get("record_builds", ()) for build in builds))
+        # Of a replaced ingest, only the records are still in use.
+        with_records = {id for build in builds for id in build.facts.get("record_builds", ())}
         withdrawn = withdrawn_ids(store, newest_ingest).to_pylist()
         kept.update(_clean_readings(store, runs, len(withdrawn)))
 
         for name in _folders(store):
+            needed = with_records if name == RECORDS.name else kept
             if not (table := store.delta_table(name)):
-                _delete_uncommitted(store, name, kept)
+                _delete_uncommitted(store, name, needed)
             elif table.metadata().partition_columns == [BUILD]:
-                _clean(store, name, table, kept, withdrawn)
+                _clean(store, name, table, needed, withdrawn)
         return max(0, size - _size(store))
 
 

@@ -11,6 +11,7 @@ import pytest
 
 import dpe_spark
 from dpe_spark.errors import DpeError
+from dpe_spark.ingest.tables import ARTICLES
 from dpe_spark.lake.context import StepContext
 from dpe_spark.lake.store import Store
 from dpe_spark.link.tables import READINGS
@@ -172,6 +173,7 @@ def test_a_withdrawal_is_hidden_at_once_and_erased_by_vacuum(lake, tmp_path, dpe
     assert dpe("vacuum", "--lake", lake)[0] == 0
     assert "zymurgy" not in stored_text()
     assert not Store(lake).bytes_by_build(READINGS)
+    assert len(Store(lake).bytes_by_build(ARTICLES)) == 2  # the model's, and the newest
     assert contents(lake) == hidden
     assert len(list((lake / "vectors").glob("*/*.parquet"))) == len(hidden["ppmi"])
     assert run_steps(lake).builds["tag"].facts["texts_tagged"] == 0
