@@ -95,10 +95,10 @@ class _Runner:
             if inputs:
                 log.info("ingest: up to date")
             self.builds["ingest"] = last
-            return ingest.failure(last, is_new=False)
+            return ingest.failure(self.store, last, is_new=False)
         job = import_module("dpe_spark.ingest.job")
         build = self._build("ingest", uuid.uuid4().hex, lambda context: job.run(context, work))
-        return ingest.failure(build, is_new=True)
+        return ingest.failure(self.store, build, is_new=True)
 
     def step(self, step: str, *, may_build: bool) -> None:
         job = import_module(f"dpe_spark.{step}.job")

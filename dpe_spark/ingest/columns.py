@@ -24,6 +24,7 @@ _USUAL_NAMES = {
     "title": "title webtitle headline titlerendered headlinemain",
     "type": "type",
 }
+_LONGEST_LISTED = 40
 _PUNCTUATION = re.compile(r"[\W_]+")
 
 Mapping = tuple[tuple[str, str], ...]
@@ -91,7 +92,8 @@ class Columns(Header):
 
 
 def _listed(names: Sequence[str]) -> str:
-    return ", ".join(name[:40] for name in names[:40])
+    """In a table with no header these are an article's cells, and its text must not be quoted."""
+    return ", ".join(name if len(name) <= _LONGEST_LISTED else "..." for name in names[:40])
 
 
 def fold(name: str) -> str:

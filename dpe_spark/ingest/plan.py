@@ -70,9 +70,10 @@ def plan(
     )
 
 
-def failure(build: Build, *, is_new: bool) -> InputError | None:
+def failure(store: Store, build: Build, *, is_new: bool) -> InputError | None:
     """A file's failure counts only in the run that read it."""
-    failures = build.facts["failures"] if is_new else []
+    readings = store.read(FILES, build.id, ["records", "failure"]).to_pylist() if is_new else []
+    failures = [r["failure"] for r in readings if r["failure"] and r["records"] == build.id]
     if more := len(failures[_FAILURES_SHOWN:]):
         failures = [*failures[:_FAILURES_SHOWN], f"{more:,} more files failed: see lake.rejects()."]
     if failures:

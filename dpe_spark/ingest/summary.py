@@ -34,7 +34,7 @@ def summarise(reports: Collection[FileReport], settings: Ingest) -> Facts:
         "files_read": len(reports),
         "stored": stored,
         "rejected": dict(rejected),
-        "failures": [report.failure for report in reports if report.failure],
+        "files_failed": len(reports) - len(sound),
     }
 
 

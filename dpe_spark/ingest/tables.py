@@ -24,7 +24,8 @@ RECORDS = Table(
 )
 
 # The readings of files that count, in full under each build. `records` is the build that holds
-# their rows, and `read` marks those rows.
+# their rows, and `read` marks those rows. A `failure` may quote a header or a date, so it is kept
+# here, where vacuum erases it once the file is mended, and never in the journal.
 FILES = Table(
     "files",
     pa.schema(

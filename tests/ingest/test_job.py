@@ -135,6 +135,7 @@ def test_a_failed_file_counts_for_nothing_until_it_is_mended(lake, tmp_path, dpe
     code, _, errors = dpe("ingest", dumps, "--lake", lake)
     assert code == 2
     assert f"{dumps}/cut.jsonl: it is cut off" in errors
+    assert "cut off" not in last_build(lake)[1].model_dump_json()
     assert "date=date, text=text" in errors
     assert {"one", "sound"} & current(lake).keys() == {"sound"}
     assert f"{dumps}/cut.jsonl" in stored.rejects(*last_build(lake))["source"].to_pylist()

@@ -117,6 +117,8 @@ def test_a_bad_file_fails_with_its_name_and_the_cause(tmp_path, name):
 def test_a_failure_quotes_no_article(tmp_path):
     failure = Read(tmp_path / "a.jsonl", json_lines([{"text": "Private", "date": None}])).failure
     assert "no date" in failure and "Private" not in failure
+    failure = Read(tmp_path / "no-header.csv", "2019-06-03," + "Private " * 9).failure
+    assert "no column" in failure and "Private" not in failure
 
 
 @pytest.mark.parametrize(
