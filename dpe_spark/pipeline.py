@@ -9,7 +9,6 @@ from datetime import UTC, datetime
 from importlib import import_module
 from importlib.metadata import distributions
 from pathlib import Path
-from typing import Any
 
 from dpe_spark import __version__
 from dpe_spark.errors import InputError
@@ -177,7 +176,7 @@ class _Runner:
         return self.builds[step]
 
 
-def _versions() -> dict[str, Any]:
+def _versions() -> dict[str, str]:
     # A cluster's own PySpark is not an installed distribution.
     found = {name: d.version for name in _RECORDED_PACKAGES for d in distributions(name=name)}
     return {"dpe-spark": __version__, **found}

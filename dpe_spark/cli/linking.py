@@ -8,6 +8,7 @@ import typer
 
 from dpe_spark.cli.app import ConfigOption, Format, FormatOption, SetOption, evaluate
 from dpe_spark.cli.output import show
+from dpe_spark.errors import InputError
 
 
 @evaluate.command()
@@ -25,7 +26,6 @@ def linking(
     """Link a file's labelled names, and score that by B-cubed, beside the paper's rules."""
     import pyarrow as pa
 
-    from dpe_spark.errors import InputError
     from dpe_spark.link.linker import Linker
     from dpe_spark.link.overrides import read_overrides
     from dpe_spark.link.scoring import score_linking
@@ -37,7 +37,8 @@ def linking(
     if settings.rules == "none":
         raise InputError("With linking.rules = none there are no links to score.")
     texts = read_labelled(labelled)
-    linkers = {settings.rules: Linker(settings, read_overrides(settings.overrides), False)}
+    overrides = read_overrides(settings.overrides)
+    linkers = {settings.rules: Linker(settings, overrides, omit_repeats=False)}
     linkers.setdefault("paper", Linker(Linking(rules="paper")))
     rows = [{"rules": name} | asdict(score_linking(texts, each)) for name, each in linkers.items()]
     show(pa.Table.from_pylist(rows), form)

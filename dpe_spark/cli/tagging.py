@@ -78,10 +78,11 @@ def tagging(
         show(mistakes, form)
         return
 
-    columns = ("labelled", "found", "right", "precision", "recall", "f1")
+    rates = ("precision", "recall", "f1")
+    columns = ("labelled", "found", "right", *rates)
     rows = [{"file": file} | {c: getattr(s, c) for c in columns} for file, s in scores.items()]
     if len(rows) > 1:
-        means = {c: fmean(getattr(s, c) for s in scores.values()) for c in columns[3:]}
+        means = {c: fmean(getattr(s, c) for s in scores.values()) for c in rates}
         rows.append({"file": "mean"} | means)
     show(pa.Table.from_pylist(rows), form, f"Names found by {settings.engine}")
     if form is Format.TABLE and len(mistakes):

@@ -16,7 +16,7 @@ from dpe_spark.ingest.sources import Source, is_compressed
 from dpe_spark.ingest.stored import withdrawn_ids
 from dpe_spark.ingest.summary import summarise
 from dpe_spark.ingest.tables import ARTICLES, FILES, RECORDS, WITHDRAWN
-from dpe_spark.ingest.texts import hash_prefix
+from dpe_spark.ingest.texts import hash_range
 from dpe_spark.lake.context import StepContext
 from dpe_spark.lake.frames import map_partitions, one_task_each, own, route, task_count
 from dpe_spark.lake.journal import Facts, digest
@@ -95,7 +95,7 @@ def _store_records(context: StepContext, to_read: dict[Source, str]) -> dict[Sou
 
     records = map_partitions(one_task_each(spark, tasks), read_share, RECORDS.schema)
     # Each task writes one range of hashes, however the text was spread over the files.
-    task = F.coalesce(F.shiftright(hash_prefix() * tasks, 32), F.col("position") % tasks)
+    task = F.coalesce(hash_range(tasks), F.col("position") % tasks)
     context.write(RECORDS, route(records, tasks, task).sortWithinPartitions("text_hash"))
     return {source: reports.value[digest(build, source.address)] for source in to_read}
 

@@ -7,7 +7,6 @@ is a *stretch* of its files. The articles of a stretch go to one task, which rea
 import math
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import pairwise
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -15,7 +14,7 @@ import pyarrow.dataset as ds
 from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 
-from dpe_spark.grouping import run_starts
+from dpe_spark.grouping import runs
 from dpe_spark.ingest.tables import ARTICLES, FILES, RECORDS
 from dpe_spark.lake.context import StepContext
 from dpe_spark.lake.frames import map_partitions, route, task_count
@@ -38,12 +37,18 @@ def current_articles(context: StepContext) -> DataFrame:
     files = context.read(FILES, ingest.id).select(
         "read",
         "records",
+        # Numbering from the build's id keeps its stretches apart from those of other builds.
         _prefix("records", 12).alias("first"),
-        F.expr(f"map({counts})[records] n"),
+        F.expr(f"map({counts})[records]").alias("stretches"),
     )
     articles = context.read(ARTICLES, ingest.id).join(F.broadcast(files), "read")
-    stretch = F.col("first") + F.shiftright(hash_prefix() * F.col("n"), 32)
-    return articles.withColumn("stretch", stretch).drop("first", "n")
+    stretch = F.col("first") + hash_range(F.col("stretches"))
+    return articles.withColumn("stretch", stretch).drop("first", "stretches")
+
+
+def hash_range(ranges: Column | int) -> Column:
+    """Which of so many equal ranges `text_hash` falls in."""
+    return F.shiftright(hash_prefix() * ranges, 32)
 
 
 def hash_prefix() -> Column:
@@ -82,7 +87,7 @@ class Texts:
             order = [(column, "ascending") for column in ("stretch", "text_hash")]
             rows = pa.Table.from_batches(batches).sort_by(order).combine_chunks().to_batches()[0]
             stretch = rows["stretch"].to_numpy()
-            for start, stop in pairwise([*run_starts(stretch), len(rows)]):
+            for start, stop in runs(stretch):
                 yield int(stretch[start]), self._with_text(rows[start:stop])
 
     def _with_text(self, stretch: pa.RecordBatch) -> Iterator[pa.RecordBatch]:

@@ -1,11 +1,10 @@
 """Settings of the link step."""
 
-from pathlib import Path
 from typing import Literal
 
 from pydantic import Field, field_validator
 
-from dpe_spark.settings.section import Section
+from dpe_spark.settings.section import Section, absolute
 
 
 class Linking(Section):
@@ -35,6 +34,4 @@ class Linking(Section):
     @field_validator("overrides")
     @classmethod
     def _absolute(cls, address: str) -> str:
-        """A later run may start in another folder."""
-        is_local = address and "://" not in address
-        return str(Path(address).expanduser().resolve()) if is_local else address
+        return absolute(address)

@@ -5,7 +5,7 @@ from typing import Literal
 
 from pydantic import Field, field_validator
 
-from dpe_spark.settings.section import Section
+from dpe_spark.settings.section import Section, absolute
 
 
 class Tagging(Section):
@@ -42,8 +42,5 @@ class Tagging(Section):
 
     @field_validator("weights")
     @classmethod
-    def _from_any_folder(cls, weights: str | None) -> str | None:
-        """A lake keeps its tagger, and the next command may start elsewhere. Empty means none."""
-        if not weights or "://" in weights:
-            return weights or None
-        return str(Path(weights).expanduser().resolve())
+    def _absolute(cls, weights: str | None) -> str | None:
+        return absolute(weights) if weights else None
