@@ -1,6 +1,7 @@
 """Choose the reader for a file."""
 
 import io
+import json
 import re
 from collections.abc import Iterator
 
@@ -28,12 +29,11 @@ def read_records(source: Source, columns: Columns, encoding: str | None) -> Iter
         if stream.peek().startswith(b"PAR1"):
             yield from read_parquet(source, columns)
             return
+        encoding = encoding or json.detect_encoding(stream.peek())
         try:
-            yield from _read_text(stream, format_of(name), columns, encoding or "utf-8-sig")
+            yield from _read_text(stream, format_of(name), columns, encoding)
         except UnicodeError:
-            raise UnreadableFile(
-                f"it is not {encoding or 'UTF-8'} text: {ENCODING_ADVICE}"
-            ) from None
+            raise UnreadableFile(f"it is not {encoding} text: {ENCODING_ADVICE}") from None
 
 
 def _read_text(
@@ -42,12 +42,10 @@ def _read_text(
     if named == "other":
         raise UnreadableFile("it is not JSON, CSV or Parquet. Save it as one, or unpack it")
     opening = stream.peek()[:_OPENING_BYTES].decode(encoding, "ignore")
-    if "\0" in opening[:4]:
-        raise UnicodeError  # JSON's lenient readers would blame the syntax.
     if named == "csv" or not (named or opening.lstrip().startswith(("{", "["))):
         # Strictly: a table in another encoding must fail, not just lose its rows with accents.
         return read_csv(io.TextIOWrapper(stream, encoding, newline=""), columns)
-    # JSON is UTF-8 by its standard, so a bad byte is damage, and spoils only its own record.
+    # JSON is Unicode by its standard, so a bad byte is damage, and spoils only its own record.
     text = io.TextIOWrapper(stream, encoding, "surrogateescape", newline="")
     is_lines = named == "jsonl" or _LINE_OPENS_OBJECT.search(opening)
     if is_lines and not _OPENS_DOCUMENT.match(opening):

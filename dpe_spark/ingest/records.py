@@ -4,8 +4,7 @@ from typing import Any, NamedTuple
 
 # By itself, because the setting holds for every file that a run names.
 ENCODING_ADVICE = (
-    "save the file as UTF-8, or ingest it by itself with --set ingest.encoding=NAME, such as "
-    "cp1252 or utf-16"
+    "save the file as UTF-8, or ingest it by itself with --set ingest.encoding=cp1252 or the like"
 )
 
 

@@ -42,7 +42,7 @@ class Ingest(Section):
         description="How to read 01/02/2003: dmy, mdy or ymd. Unset, the file must settle it.",
     )
     encoding: str | None = Field(
-        default=None, description="The text files' encoding, such as cp1252. Unset, UTF-8."
+        default=None, description="The text files' encoding, such as cp1252. Unset, Unicode."
     )
 
     @field_validator("encoding")

@@ -60,6 +60,7 @@ FORMS = {
     "plain.jsonl": json_lines(),
     "no-last-line-end.jsonl": json_lines().rstrip(),
     "mark-and-crlf.jsonl": json_lines().replace("\n", "\r\n").encode("utf-8-sig"),
+    "powershell.jsonl": json_lines().encode("utf-16"),
     "empty-lines.jsonl": "\n" + json_lines().replace("\n", "\n \n"),
     "capitals.jsonl": json_lines([{k.upper(): v for k, v in a.items()} for a in ARTICLES]),
     "nan.jsonl": json_lines([a | {"modified": float("nan")} for a in ARTICLES]),
@@ -76,6 +77,7 @@ FORMS = {
     "pandas.json": pd.DataFrame(ARTICLES).to_json(),
     "plain.csv": table(),
     "excel-utf8.csv": table(lineterminator="\r\n").encode("utf-8-sig"),
+    "excel-unicode.txt": table(delimiter="\t").encode("utf-16"),
     "semicolons.csv": "sep=;\n" + table(delimiter=";"),
     "all-quoted.csv": table(delimiter=";", quoting=1),
     "title.csv": "Articles, with text,,\n\n" + table(),
@@ -134,19 +136,10 @@ def test_an_unquoted_tsv_keeps_its_quotation_marks(tmp_path):
     assert Read(tmp_path / "a.tsv", contents).column("text") == texts
 
 
-@pytest.mark.parametrize(
-    ("name", "text", "encoding"),
-    [
-        ("excel.csv", table(), "cp1252"),
-        ("excel.txt", table(delimiter="\t"), "utf-16"),
-        ("windows.jsonl", json_lines(), "cp1252"),
-        ("powershell.jsonl", json_lines(), "utf-16"),
-        ("powershell.json", json.dumps(ARTICLES), "utf-16"),
-    ],
-)
-def test_another_encoding_is_refused_until_it_is_named(tmp_path, name, text, encoding):
-    assert "--set ingest.encoding=" in Read(tmp_path / name, text.encode(encoding)).failure
-    assert Read(tmp_path / name, encoding=encoding).articles == ARTICLES
+@pytest.mark.parametrize(("name", "text"), [("a.csv", table()), ("a.jsonl", json_lines())])
+def test_another_encoding_is_refused_until_it_is_named(tmp_path, name, text):
+    assert "--set ingest.encoding=" in Read(tmp_path / name, text.encode("cp1252")).failure
+    assert Read(tmp_path / name, encoding="cp1252").articles == ARTICLES
 
 
 def test_a_byte_order_mark_is_skipped_when_utf8_is_named(tmp_path):
