@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
 
 import numba
 import numpy as np
@@ -14,7 +13,7 @@ from dpe_spark.analyse.calendar import StoryUnit, stories
 from dpe_spark.analyse.pronouns import HE, PERSON, PRONOUN_REACH, SHE, WORD
 from dpe_spark.analyse.tables import REACH, STEPS_AWAY
 from dpe_spark.count.tables import UNKNOWN
-from dpe_spark.grouping import run_starts
+from dpe_spark.grouping import run_starts, runs
 from dpe_spark.lake.packing import pack, unpack
 
 ORDER = ("term_id", "period", "story", "article_id")
@@ -80,7 +79,7 @@ class Coverage:
 
     def period_ranges(self) -> Iterator[tuple[int, int, int]]:
         """Each period, and the articles at which it starts and stops."""
-        for start, stop in pairwise([*run_starts(self.periods).tolist(), len(self)]):
+        for start, stop in runs(self.periods):
             yield int(self.periods[start]), start, stop
 
     def thinned(self, articles: int) -> "Coverage":
@@ -125,7 +124,7 @@ def by_person(batches: Iterable[pa.RecordBatch]) -> Iterator[Coverage]:
     held: list[pa.RecordBatch] = []
     for batch in batches:
         people = batch["term_id"].to_numpy()
-        for start, stop in pairwise([*run_starts(people), len(batch)]):
+        for start, stop in runs(people):
             if held and held[0]["term_id"][0].as_py() != people[start]:
                 yield Coverage(pa.Table.from_batches(held))
                 held = []

@@ -19,9 +19,9 @@ MIN_STORIES = 3
 class Comparison:
     """`before * stretch` against `after / stretch - shift`, where each row is a story.
 
-    Its arrays run beside `terms`, the terms that either side uses. So the shift is given as a
-    function of terms, and its squared length over the whole vocabulary. `doubt` is how much of the
-    distance could be due to error in the stretch and the shift.
+    Its arrays run beside `terms`, the terms that either side uses. So the shift is given as
+    `shift_of` some terms, and as `shift_square`, its squared length over the whole vocabulary.
+    `doubt` is how much of the distance could be due to error in the stretch and the shift.
     """
 
     def __init__(
@@ -29,11 +29,12 @@ class Comparison:
         before: Vectors,
         after: Vectors,
         stretch: float,
-        shift: tuple[Callable[[Ids], Floats], float],
+        shift_of: Callable[[Ids], Floats],
+        shift_square: float,
         doubt: float = 0,
     ) -> None:
         self.terms, by_term = before.followed_by(after).by_term()
-        sizes, shifts, shift_square = (len(before), len(after)), shift[0](self.terms), shift[1]
+        sizes, shifts = (len(before), len(after)), shift_of(self.terms)
         (earlier, later), noises = moments(by_term, sizes)
 
         self.own_move: Floats = later - earlier

@@ -18,6 +18,8 @@ PANEL = 500
 _TERMS_KEPT = 256
 # With fewer people, what one of them does cannot be told from what all do.
 _MIN_PEOPLE, _MIN_PAIRS = 3, 10
+# A normal distribution's standard deviation, in median absolute deviations.
+_SIGMA = 1.48
 
 # A person's mean in a period. `square` is its squared length less its `noise`.
 OUTLINES = pa.schema(
@@ -49,8 +51,8 @@ class Drift:
         def shift_of(terms: Ids) -> Floats:
             return self.shifts[period].take(terms).astype(float) - self.shifts[since].take(terms)
 
-        shift = shift_of, self.shift_squares[since, period]
-        return Comparison(samples[since], samples[period], stretch, shift, doubt)
+        square = self.shift_squares[since, period]
+        return Comparison(samples[since], samples[period], stretch, shift_of, square, doubt)
 
 
 def outlines(term_id: int, samples: Mapping[int, Vectors]) -> pa.Table:
@@ -119,7 +121,7 @@ def _log_stretch(before: pa.Table, after: pa.Table, terms: int) -> tuple[float, 
     logs = np.log(apart[1][distinct] / apart[0][distinct]) / 4
     typical = np.median(logs)
     # Three standard errors. Pairs share people, so it is the number of people that counts.
-    error = 3 * np.sqrt(2 / len(after)) * 1.48 * np.median(np.abs(logs - typical))
+    error = 3 * np.sqrt(2 / len(after)) * _SIGMA * np.median(np.abs(logs - typical))
     if abs(typical) <= error:
         return 0, 0
     return float(typical), float(error**2 * np.median((apart[0] + apart[1])[distinct]))

@@ -15,7 +15,7 @@ from dpe_spark.analyse.drift import OUTLINES, PANEL, Drift, outlines
 from dpe_spark.analyse.namesakes import namesakes
 from dpe_spark.analyse.profiles import profiles
 from dpe_spark.analyse.sparse import Floats, Vectors
-from dpe_spark.analyse.tables import COMPARISON, CONTEXTS, NAMESAKES, PROFILES
+from dpe_spark.analyse.tables import CONTEXTS, PROFILES
 from dpe_spark.analyse.wording import period_samples
 from dpe_spark.lake.parcels import Channel, unwrap, wrap
 from dpe_spark.lake.task_files import TaskFiles
@@ -56,15 +56,16 @@ def store_contexts(
     [rows] = unwrap(parcels, [_CONTEXTS])
     rows = rows.sort_by([(column, "ascending") for column in ORDER])
     bounds = range(_CONTEXTS_PER_GROUP, len(rows), _CONTEXTS_PER_GROUP)
+    # Copied, not sliced: a slice keeps the whole column's offsets, which may not fit in 32 bits.
     files.write(CONTEXTS, map(rows.take, np.split(np.arange(len(rows)), bounds)))
-    counted, panel = [], []
+    counted, panel = [PROFILES.schema.empty_table()], [OUTLINES.empty_table()]
     for person in by_person(rows.to_batches()):
         counted.append(profiles(person, people))
         if person.term_id < PANEL:
             panel.append(outlines(person.term_id, scoring.samples(person)))
-    by_period = _joined(counted, PROFILES.schema).sort_by("period")
+    by_period = pa.concat_tables(counted).sort_by("period")
     files.write(PROFILES, [by_period], row_group=_PROFILES_PER_GROUP)
-    return _joined(panel, OUTLINES)
+    return pa.concat_tables(panel).combine_chunks()
 
 
 def findings(
@@ -76,8 +77,4 @@ def findings(
     for person in by_person(contexts.to_batches(columns=columns, use_threads=False)):
         compared.append(comparisons(person.term_id, scoring.samples(person), drift))
         flags.append(namesakes(person, scoring.weights, meanings))
-    return _joined(compared, COMPARISON), _joined(flags, NAMESAKES.schema)
-
-
-def _joined(parts: list[pa.Table], schema: pa.Schema) -> pa.Table:
-    return pa.concat_tables([schema.empty_table(), *parts]).combine_chunks()
+    return pa.concat_tables(compared).combine_chunks(), pa.concat_tables(flags).combine_chunks()

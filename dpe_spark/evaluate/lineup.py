@@ -2,6 +2,8 @@
 
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -35,7 +37,7 @@ class Lineup:
         months = map(self.models[0].months, range(len(self.periods)))
         return [month_days(period.start, period.stop) for period in months]
 
-    @property
+    @cached_property
     def with_people(self) -> list[Model]:
         """Those that say who is a person. If only token models are compared, the lake's others."""
         if found := [model for model in self.models if model.people_count]:
@@ -93,7 +95,7 @@ def surnames(names: Sequence[str]) -> list[str]:
     tokens = tokenise(pa.array(names, pa.string()))
     words = tokens.terms.take(tokens.ids).to_pylist()
     found = []
-    for first, stop in zip(tokens.offsets, tokens.offsets[1:], strict=False):
+    for first, stop in pairwise(tokens.offsets):
         own = [word for word in words[first:stop] if word[0].isalpha() and word not in _SUFFIXES]
         found.append(own[-1] if own else "")
     return found

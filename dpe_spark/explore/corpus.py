@@ -10,7 +10,7 @@ import pyarrow.dataset as ds
 from dpe_spark.analyse.tables import CONTEXTS
 from dpe_spark.ask.model import Model
 from dpe_spark.explore.tables import table_of
-from dpe_spark.grouping import run_starts
+from dpe_spark.grouping import run_starts, totals
 from dpe_spark.ingest.stored import rejects
 from dpe_spark.ingest.tables import ARTICLES
 from dpe_spark.lake.row_groups import RowGroup, counts, scan, summed
@@ -74,12 +74,11 @@ class Corpus:
     @cached_property
     def link_rates(self) -> pa.Table:
         """The share of each period's names that were linked to a person."""
-        found = summed(self._links, "period").to_pydict().values()
-        by_period = summed(self._links.filter(pc.field("linked")), "period").to_pydict().values()
-        linked = dict(zip(*by_period, strict=True))
-        rows = [(p, n, linked.get(p, 0), linked.get(p, 0) / n) for p, n in zip(*found, strict=True)]
-        count = pa.int64()
-        return table_of(rows, period=pa.string(), names=count, linked=count, share=pa.float64())
+        periods, names = self._links["period"], self._links["count"]
+        linked = pc.if_else(self._links["linked"], names, 0)
+        rows = pa.table({"period": periods, "names": names, "linked": linked})
+        rows = totals(rows, ["period"], "names", "linked").sort_by("period")
+        return rows.append_column("share", [rows["linked"].to_numpy() / rows["names"].to_numpy()])
 
     @cached_property
     def link_rules(self) -> pa.Table:

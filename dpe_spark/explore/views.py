@@ -20,7 +20,7 @@ from dpe_spark.periods import period_label
 MOST_PERIODS = 24
 # Nobody with fewer mentions in a period is a landmark on another's path.
 _LANDMARK_MENTIONS = 10
-_LANDMARKS = 24
+_LANDMARKS, _LANDMARKS_A_PERIOD = 24, 5
 _MOST_LISTED = 1000
 
 
@@ -45,9 +45,9 @@ class Views:
             _ = self.directory, self.corpus.link_rates
         if self.has("train"):
             for period in range(len(self.model.periods)):
-                self.model.space(period, True)
+                self.model.space(period, people_only=True)
             for period in self._word_periods:
-                self.model.space(period, False)
+                self.model.space(period)
         if self.has("analyse"):
             _ = self.changes
             import_module("scipy.cluster.hierarchy")  # a contrast would, on first use
@@ -117,7 +117,8 @@ class Views:
                 terms, cosines = nearest(space, self._vector(term_id, period), top, eligible)
                 rows = described(model, period, terms, cosines)
                 rows = rows.append_column("person_id", model.vocabulary["person_id"].take(terms))
-                found.append(rows.add_column(0, "period", self._repeated(period, len(rows))))
+                label = pa.repeat(model.periods[period], len(rows))
+                found.append(rows.add_column(0, "period", label))
         return pa.concat_tables(found)
 
     def path(self, name: str) -> pa.Table:
@@ -157,10 +158,11 @@ class Views:
         """Each period's nearest people in turn. Everyone stands where they first came up."""
         ranked = []
         for period in periods:
-            space = self.model.space(period, True)
+            space = self.model.space(period, people_only=True)
             eligible = self.model.uses[space.term_ids, period] >= _LANDMARK_MENTIONS
             eligible &= space.term_ids != term_id
-            people, cosines = nearest(space, self._vector(term_id, period), 5, eligible)
+            target = self._vector(term_id, period)
+            people, cosines = nearest(space, target, _LANDMARKS_A_PERIOD, eligible)
             ranked += [(n, -cosines[n], int(other), period) for n, other in enumerate(people)]
         chosen: dict[int, int] = {}
         for *_, other, period in sorted(ranked):
@@ -175,11 +177,8 @@ class Views:
     def _present(self, term_id: int) -> list[int]:
         return np.flatnonzero(self.model.uses[term_id]).tolist()
 
-    def _repeated(self, period: int, times: int) -> pa.Array:
-        return pa.repeat(self.model.periods[period], times)
-
     def _vector(self, term_id: int, period: int) -> NDArray[np.float32]:
-        space = self.model.space(period, True)
+        space = self.model.space(period, people_only=True)
         return space.vectors[np.searchsorted(space.term_ids, term_id)]
 
 

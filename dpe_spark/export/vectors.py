@@ -30,7 +30,7 @@ def distinct_keys(terms: list[str]) -> list[str]:
 
 def write_word2vec(model: Model, folder: Path) -> None:
     """A file for each period, commonest term first, as gensim's `restrict_vocab` expects."""
-    keys = pa.array(distinct_keys(model.vocabulary["term"].to_pylist()))
+    keys = pa.array(distinct_keys(model.terms))
     for period, label in enumerate(model.periods):
         term_ids, vectors = model.stored_vectors(period)
         order = np.argsort(-model.uses[term_ids, period], kind="stable")
@@ -44,7 +44,7 @@ def write_word2vec(model: Model, folder: Path) -> None:
 
 def write_factors(model: Model, folder: Path) -> None:
     """The layout has a row for every term, so `counts.csv` tells an absent term's zeros apart."""
-    keys = distinct_keys(model.vocabulary["term"].to_pylist())
+    keys = distinct_keys(model.terms)
     totals = zip(keys, model.uses.sum(axis=1), strict=True)
     vocabulary = "".join(f"{key}\t{count}\n" for key, count in totals)
     (folder / "vocab.tsv").write_text(vocabulary, "utf-8", newline="")

@@ -41,7 +41,8 @@ def starting_factors(
     def fill(sides: Floats, matrix: csr_matrix, rows: slice) -> None:
         sides[:, rows] = signs * shared[rows]
         # People start from each period's own row: their mean would blend the jobs they have held.
-        if (own := slice(rows.start, min(rows.stop, people))).start < people:
+        if rows.start < people:
+            own = slice(rows.start, min(rows.stop, people))
             sides[:, own] = signs * multiply(matrix, own, projection)
 
     for sides, matrix in zip(factors, matrices, strict=True):
@@ -91,8 +92,8 @@ def _mean_times(matrices: Sequence[csr_matrix], dense: Floats, blocks: Blocks) -
 def _orthonormal(columns: Floats, blocks: Blocks) -> Floats:
     """A basis of the columns' span, and columns of zeros where they span less than their number."""
     squares, directions = np.linalg.eigh(gram_of(columns, blocks))
-    spanned = directions[:, squares > _NOISE * squares[-1]]
-    lengths = np.sqrt(squares[squares > _NOISE * squares[-1]])
+    is_spanned = squares > _NOISE * squares[-1]
+    spanned, lengths = directions[:, is_spanned], np.sqrt(squares[is_spanned])
     whitening = (spanned / lengths @ spanned.T).astype(np.float32)
     basis = padded_zeros(*columns.shape)
     blocks.run(lambda rows: np.copyto(basis[rows], columns[rows] @ whitening), len(basis))

@@ -15,7 +15,7 @@ def vectors(dense):
 
 
 def compared(before, after, stretch, shift):
-    return Comparison(vectors(before), vectors(after), stretch, (shift.take, shift @ shift))
+    return Comparison(vectors(before), vectors(after), stretch, shift.take, shift @ shift)
 
 
 def slow_distance(before, after):

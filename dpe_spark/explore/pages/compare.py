@@ -74,8 +74,6 @@ def _neighbours(views: Views, first: Person, second: Person) -> Panel:
                     "near_b": [name for name in of_second if name not in of_first],
                 }
             )
-    headings = {"near_a": f"Near {first.name}", "near_both": "Near both"}
-    headings["near_b"] = f"Near {second.name}"
     return Panel(
         "neighbours",
         "Their neighbours",
@@ -83,7 +81,9 @@ def _neighbours(views: Views, first: Person, second: Person) -> Panel:
         pa.Table.from_pylist(found),
         [
             PERIOD,
-            *(Column(key, heading, link=to_listed_person) for key, heading in headings.items()),
+            Column("near_a", f"Near {first.name}", link=to_listed_person),
+            Column("near_both", "Near both", link=to_listed_person),
+            Column("near_b", f"Near {second.name}", link=to_listed_person),
         ],
         [row | own for row, own in zip(found, ids, strict=True)],
     )

@@ -99,12 +99,7 @@ def _path(views: Views, person: Person) -> Panel:
         "People who are written about alike lie close together. The space is flattened to fit "
         "the page, so distances are rough.",
         rows,
-        [
-            PERSON,
-            PERIOD,
-            Column("x", "Across", ".2f"),
-            Column("y", "Up", ".2f"),
-        ],
+        [PERSON, PERIOD, Column("x", "Across", ".2f"), Column("y", "Up", ".2f")],
         figure=charts.path(rows),
         folded=True,
     )
