@@ -1,3 +1,6 @@
+import shutil
+from datetime import UTC, datetime
+
 import pytest
 from selectolax.lexbor import LexborHTMLParser
 
@@ -36,6 +39,21 @@ def test_it_has_the_papers_tables_and_neither_text_nor_paths(report, sample_lake
     assert passage not in document.css_first("main").text()
     assert str(sample_lake.parent) not in document.html
     assert passage in report(sample_lake, "--passages").css_first("main").text()
+
+
+def test_a_setting_that_names_a_file_is_shown_without_its_folder(report, sample_lake, tmp_path):
+    lake = shutil.copytree(sample_lake, tmp_path / "lake")
+    model, now = dpe_spark.open_lake(lake).model, datetime.now(UTC)
+    files = {
+        "linking": {"overrides": "/home/ada/names.toml"},
+        "tagging": {"weights": "https://ada:key@store.example/own.npz?key=1", "model": "a/bert"},
+    }
+    later = {"settings": model.run.settings | files, "started": now, "finished": now}
+    model.journal.add_run(model.run.model_copy(update=later))
+    section = panels(report(lake))["Settings"]
+    shown = dict(zip(cells(section, "Setting"), cells(section, "Value"), strict=True))
+    assert shown["linking.overrides"] == '"names.toml"'
+    assert (shown["tagging.weights"], shown["tagging.model"]) == ('"own.npz"', '"a/bert"')
 
 
 def test_neighbours_stand_beside_the_token_models(report, marked_lake):

@@ -4,6 +4,9 @@ import hashlib
 from base64 import b64encode
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from pathlib import PurePath
+from typing import Any
+from urllib.parse import urlsplit
 
 import orjson
 import pyarrow as pa
@@ -80,7 +83,13 @@ def _dotted(settings: Facts, prefix: str = "") -> Iterator[dict[str, str]]:
         if isinstance(value, dict):
             yield from _dotted(value, f"{prefix}{key}.")
         elif value is not None:
-            yield {"key": prefix + key, "value": orjson.dumps(value).decode()}
+            yield {"key": prefix + key, "value": orjson.dumps(_without_folder(value)).decode()}
+
+
+def _without_folder(value: Any) -> Any:
+    """A report is passed around, and a path or address can hold a user's name or a key."""
+    is_address = isinstance(value, str) and (PurePath(value).is_absolute() or "://" in value)
+    return PurePath(urlsplit(value).path).name if is_address else value
 
 
 def _versions(model: Model) -> Panel:
