@@ -8,6 +8,7 @@ from pathlib import Path
 import waitress
 from flask import Flask, Response, jsonify, request, send_file
 from flask.typing import ResponseReturnValue
+from waitress.server import MultiSocketServer
 from werkzeug.exceptions import HTTPException
 
 from dpe_spark.ask.spreadsheet import as_csv
@@ -45,7 +46,8 @@ def serve(
             f"Cannot listen on {name}:{port} ({error}). Choose another --port or --host."
         ) from None
     # A name such as localhost can stand for two addresses, and then has two servers.
-    port = getattr(server, "effective_port", port)
+    is_several = isinstance(server, MultiSocketServer)
+    port = server.effective_listen[0][1] if is_several else server.effective_port
     announce(f"The explorer is at http://{name}:{port}/ until you press Ctrl+C.")
     server.run()
 
