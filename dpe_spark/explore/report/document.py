@@ -65,7 +65,7 @@ def report_html(
 def _changes(views: Views, with_passages: bool) -> Iterator[Panel]:
     if not views.has("analyse"):
         return
-    rows = views.changes.slice(0, _CHANGES)
+    rows = views.lake.changes().slice(0, _CHANGES)
     yield changes.changes_panel(rows, rows, {})
     for row in rows.to_pylist()[:_CHANGES_QUOTED] if with_passages else ():
         person = views.directory.person(row["person_id"])
