@@ -11,13 +11,16 @@ import pyarrow as pa
 from numpy.typing import NDArray
 from sklearn.cluster import kmeans_plusplus
 from sklearn.metrics import normalized_mutual_info_score
+from threadpoolctl import threadpool_limits
 
 from dpe_spark.ask.model import Model
 from dpe_spark.ask.vectors import unit_length
 from dpe_spark.count.tables import STREAMS
 from dpe_spark.errors import InputError
 from dpe_spark.evaluate.lineup import Lineup, names_in, surnames, terms_for, vectors_of
+from dpe_spark.grouping import totals
 from dpe_spark.lake.packing import unpack
+from dpe_spark.lake.row_groups import RowGroup, counts, scan
 
 _MOST_ROUNDS = 100
 
@@ -53,13 +56,15 @@ def score_sections(lineup: Lineup, thresholds: Thresholds) -> pa.Table:
             f"few for {min(thresholds.clusters)} clusters. Lower --min-mentions or --clusters."
         )
     subsets = {"all": shared, "clear surnames": [p for p in shared if p.has_clear_surname]}
-    rows = [
-        {"names": names, "scope": scope, "model": model.name, "people": len(people)}
-        | _nmi_columns(found[model], groups, thresholds)
-        for names, people in subsets.items()
-        for scope, groups in [("per period", _by_period(people)), ("all periods", [people])]
-        for model in lineup.models
-    ]
+    # Most of the products are small, and BLAS's threads would spin between them.
+    with threadpool_limits(1, "blas"):
+        rows = [
+            {"names": names, "scope": scope, "model": model.name, "people": len(people)}
+            | _nmi_columns(found[model], groups, thresholds)
+            for names, people in subsets.items()
+            for scope, groups in [("per period", _by_period(people)), ("all periods", [people])]
+            for model in lineup.models
+        ]
     return pa.Table.from_pylist(rows)
 
 
@@ -90,13 +95,18 @@ def labelled_people(lineup: Lineup, thresholds: Thresholds) -> Iterator[Labelled
 
 def spherical_k_means(vectors: NDArray[np.float32], clusters: int, seed: int) -> NDArray[np.intp]:
     """Cluster unit vectors by cosine, from a k-means++ start."""
-    centres, _ = kmeans_plusplus(vectors, clusters, random_state=seed)
-    members = np.full(len(vectors), -1)
-    for _ in range(_MOST_ROUNDS):
-        before, members = members, (vectors @ centres.T).argmax(axis=1)
-        if np.array_equal(before, members):
+    # Given float32, scikit-learn would convert every vector again for each centre.
+    doubles, one_hot = vectors.astype(float), np.eye(clusters)
+    _, starts = kmeans_plusplus(doubles, clusters, random_state=seed)
+    members = (vectors @ vectors[starts].T).argmax(axis=1)
+    sums = one_hot[members].T @ doubles
+    for _ in range(_MOST_ROUNDS - 1):
+        # Rounding leaves a trace in an emptied cluster's sum, which would pass for a direction.
+        sums[np.bincount(members, minlength=clusters) == 0] = 0
+        before, members = members, (vectors @ unit_length(sums.astype(np.float32)).T).argmax(axis=1)
+        if not len(moved := np.flatnonzero(members != before)):
             break
-        centres = unit_length(np.eye(clusters, dtype=np.float32)[members].T @ vectors)
+        sums += (one_hot[members[moved]] - one_hot[before[moved]]).T @ doubles[moved]
     return members
 
 
@@ -108,7 +118,8 @@ def _nmi_columns(
     """The mean over seeds, and over the groups that have more people than there are clusters."""
     scores = defaultdict(list)
     for people in groups:
-        points, sections = np.array([vectors[p] for p in people]), [p.section for p in people]
+        points = np.array([vectors[person] for person in people])
+        _, sections = np.unique([person.section for person in people], return_inverse=True)
         for clusters, seed in product(thresholds.clusters, range(thresholds.seeds)):
             if len(people) > clusters:
                 members = spherical_k_means(points, clusters, seed)
@@ -132,8 +143,7 @@ def _vectors(model: Model, people: Sequence[Labelled]) -> dict[Labelled, NDArray
 
 def _terms_of_surnames(model: Model, wanted: set[str]) -> dict[int, str]:
     """In a model with people, a surname's uses are its bearers' mentions and the word's uses."""
-    terms = model.vocabulary["term"].to_pylist()
-    words = surnames(terms[: model.people_count]) + terms[model.people_count :]
+    words = surnames(model.terms[: model.people_count]) + model.terms[model.people_count :]
     return {term: word for term, word in enumerate(words) if word in wanted}
 
 
@@ -141,17 +151,17 @@ def _section_uses(model: Model, terms: Iterable[int]) -> dict[tuple[int, int], C
     """For each of the terms and each period, the uses by section."""
     # The spare last entry is for UNKNOWN.
     is_wanted = np.isin(np.arange(len(model.vocabulary) + 1), list(terms))
-    streams = model.store.dataset(STREAMS, model.build("count").id)
-    keys, tallies = ["term", "period", "section"], []
-    for batch in streams.to_batches(["period", "section", "terms"], batch_size=4096):
-        ids, offsets = unpack(batch["terms"], np.int32)
+
+    def tally(group: RowGroup) -> pa.Table:
+        ids, offsets = unpack(group.read("terms").combine_chunks()["terms"].chunk(0), np.int32)
         places = np.flatnonzero(is_wanted[ids])
-        articles = batch.drop_columns("terms").take(np.searchsorted(offsets, places, "right") - 1)
-        found = pa.table(articles).append_column("term", [ids[places]])
-        tallies.append(found.group_by(keys).aggregate([([], "count_all")]))
+        articles = group.read("period", "section", encoded=True)
+        found = articles.take(np.searchsorted(offsets, places, "right") - 1)
+        return counts(found.append_column("term", [ids[places]]))
+
     uses: dict[tuple[int, int], Counter[str]] = defaultdict(Counter)
-    if tallies:
-        totals = pa.concat_tables(tallies).group_by(keys).aggregate([("count_all", "sum")])
-        for term, period, section, count in zip(*totals.to_pydict().values(), strict=True):
+    if tallies := scan(model.store.dataset(STREAMS, model.build("count").id), tally):
+        rows = totals(pa.concat_tables(tallies), ["term", "period", "section"], "count")
+        for term, period, section, count in zip(*rows.to_pydict().values(), strict=True):
             uses[term, period][section or ""] += count
     return uses

@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from sklearn.cluster import kmeans_plusplus
 
 from dpe_spark.ask.vectors import unit_length
 from dpe_spark.evaluate.lineup import open_lineup
@@ -54,8 +55,11 @@ def test_too_few_people_for_the_clusters_is_explained(lake, evaluate):
     assert (row["nmi_2"], row["nmi_50"]) == (1, None)
 
 
-def test_each_vector_ends_nearest_its_own_clusters_direction():
-    vectors = unit_length(np.random.default_rng(0).standard_normal((200, 5), np.float32))
-    members = spherical_k_means(vectors, 7, seed=0)
-    centres = unit_length(np.array([vectors[members == n].mean(axis=0) for n in range(7)]))
-    assert np.array_equal((vectors @ centres.T).argmax(axis=1), members)
+@pytest.mark.parametrize("seed", range(3))
+def test_the_clusters_are_those_of_summing_every_vector_in_every_round(seed):
+    vectors = unit_length(np.random.default_rng(seed).standard_normal((200, 5), np.float32))
+    centres, _ = kmeans_plusplus(vectors, 7, random_state=seed)
+    for _ in range(100):
+        members = (vectors @ centres.T).argmax(axis=1)
+        centres = unit_length(np.array([vectors[members == n].sum(axis=0) for n in range(7)]))
+    assert np.array_equal(spherical_k_means(vectors, 7, seed), members)
