@@ -14,7 +14,7 @@ from dpe_spark.ask.model import Model
 from dpe_spark.ask.people import MOST_FIRST
 from dpe_spark.errors import InputError, NotFoundError
 from dpe_spark.lake.row_groups import RowGroup, in_threads, scan
-from dpe_spark.link.tables import PEOPLE
+from dpe_spark.link.tables import PEOPLE, PERSON_ID
 from dpe_spark.text.folding import fold
 
 LONGEST_QUERY = 200
@@ -48,6 +48,9 @@ class _Shelf:
         self.people, self.owners = rows.select(_LISTED), pc.list_parent_indices(keys).to_numpy()
         self.keys = pc.binary_join_element_wise("", keys.flatten(), " ")
 
+    def has_key(self, key: str) -> bool:
+        return pc.index(self.keys, f" {key}").as_py() >= 0
+
     def search(self, words: Sequence[str], top: int) -> pa.Table:
         keys, owners = self.keys, self.owners
         for word in words:
@@ -65,11 +68,12 @@ class Directory:
         people = model.store.dataset(PEOPLE, model.build("link").id)
         mentions = np.sort(people.to_table(["mentions"])["mentions"].to_numpy())
         self.count = len(mentions)
-        least = mentions[-names.WELL_KNOWN :][0] if self.count else 0
+        self._least = mentions[-names.WELL_KNOWN :][0] if self.count else 0
+        """Everyone with so many mentions is in `_known`, as is everyone with a term."""
 
         def read(group: RowGroup) -> tuple[_Shelf, pa.Table]:
             rows = group.read(*PEOPLE.schema.names)
-            is_known = pc.greater_equal(rows["mentions"], least)
+            is_known = pc.greater_equal(rows["mentions"], self._least)
             return _Shelf(rows), rows.filter(pc.or_(is_known, pc.is_in(rows["person_id"], ids)))
 
         parts = scan(people, read)
@@ -77,13 +81,15 @@ class Directory:
         known = pa.concat_tables([PEOPLE.schema.empty_table(), *(rows for _, rows in parts)])
         self._known = known.sort_by(MOST_FIRST)
         self._places = {key: at for at, key in enumerate(self._known["person_id"].to_pylist())}
-        self._best_known = _Shelf(self._known.filter(pc.field("mentions") >= least))
+        self._best_known = _Shelf(self._known.filter(pc.field("mentions") >= self._least))
         self._spellings = [key[1:] for key in self._best_known.keys[: names.WELL_KNOWN].tolist()]
         self.leaders = self._best_known.people
         """The most mentioned people, in order."""
 
     def person(self, name: str) -> Person:
         """The one person with this id or name, as `ask.names` finds them."""
+        if self._known_row(name) is None and not self._may_be_someone(name):
+            raise self._unknown(name)
         return self.people([name])[0]
 
     def people(self, typed: Sequence[str]) -> list[Person]:
@@ -106,6 +112,21 @@ class Directory:
             found = pa.concat_tables(parts).sort_by(MOST_FIRST).slice(0, top)
         return found if len(found) else self._spelt_alike(typed, top)
 
+    def most_mentioned(self, months: range, top: int) -> pa.Table | None:
+        """The first people of some months. None if one who is not in memory could be among them."""
+        month, count = (pc.list_flatten(self._known[c]) for c in ("months", "month_mentions"))
+        owners = pc.list_parent_indices(self._known["months"]).to_numpy()
+        mentions = np.bincount(owners, np.where(np.isin(month, months), count, 0), len(self._known))
+        if np.count_nonzero(mentions >= self._least) < top:
+            return None
+        rows = self._known.select(["person_id", "person"])
+        return rows.append_column("mentions", [mentions.astype(int)]).sort_by(MOST_FIRST)[:top]
+
+    def _may_be_someone(self, name: str) -> bool:
+        """Spares a misspelt name the scan."""
+        key = fold(name)
+        return bool(PERSON_ID.fullmatch(name)) or any(s.has_key(key) for s in self._shelves)
+
     def _known_row(self, name: str) -> names.PersonRow | None:
         if (term_id := names.person_term(self._model, name)) is not None:
             name = self._model.vocabulary["person_id"][term_id].as_py()
@@ -121,9 +142,12 @@ class Directory:
             raise UnknownPersonError(
                 f"Several people are called “{name}”.", name, choices
             ) from None
+        raise self._unknown(name)
+
+    def _unknown(self, name: str) -> UnknownPersonError:
         alike = self.search(name)
         advice = f" Did you mean {alike['person'][0]}?" if len(alike) else ""
-        raise UnknownPersonError(f"Nobody here is called “{name}”.{advice}", name, alike)
+        return UnknownPersonError(f"Nobody here is called “{name}”.{advice}", name, alike)
 
     def _person(self, row: names.PersonRow, typed: str) -> Person:
         term_id = names.person_term(self._model, row["person_id"])

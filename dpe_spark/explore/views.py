@@ -64,7 +64,8 @@ class Views:
         if period is None:
             return self.directory.leaders.slice(0, _MOST_LISTED)
         if (place := self.model.period(period)) not in self._leaders:
-            self._leaders[place] = most_mentioned(self.model, place, _MOST_LISTED)
+            known = self.directory.most_mentioned(self.model.months(place), _MOST_LISTED)
+            self._leaders[place] = known or most_mentioned(self.model, place, _MOST_LISTED)
         return self._leaders[place]
 
     def best_known(self, count: int) -> list[Person]:

@@ -45,6 +45,13 @@ def test_search_finds_beginnings_of_words_and_then_misspellings(views, typed, fo
     assert views.directory.search(typed)["person"].to_pylist() == found
 
 
+def test_a_periods_first_people_come_from_memory_only_where_that_is_sure(lake, views):
+    directory, everyone = views.directory, len(lake.people())
+    for place, period in enumerate(lake.periods):
+        assert directory.most_mentioned(lake.model.months(place), 1) == lake.people(period, 1)
+        assert directory.most_mentioned(lake.model.months(place), everyone) is None
+
+
 def test_monthly_mentions_match_the_articles_dates(lake, views):
     months = {row["id"]: f"{row['published']:%Y-%m}" for row in lake.articles().to_pylist()}
     expected = Counter(map(months.get, lake.mentions("Oriel Vantry")["article_id"].to_pylist()))
