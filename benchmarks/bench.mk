@@ -31,6 +31,7 @@ endif
 .PHONY: bench bench-scale bench-lake
 
 bench: $(PEER) bench-lake
+	$(call benchmark,runs "$(CORPUS)")
 	$(call benchmark,ingest "$(CORPUS)")
 	$(call given,LABELLED,tagging fast "$(CORPUS)" "$(LABELLED)" $(PEER))
 	$(call given,LABELLED,tagging cascade "$(CORPUS)" "$(LABELLED)")

@@ -7,65 +7,17 @@ The folder has a file for each month, as `benchmarks.grow` writes them. All but 
 """
 
 import argparse
-import json
 import os
-import subprocess
-import sys
-import tempfile
-import time
-from contextlib import suppress
-from itertools import accumulate
 from pathlib import Path
 
-import psutil
 import pyarrow.compute as pc
 
 import dpe_spark
+from benchmarks.runs import COMMAND_LINE, report_run, timed_run
 from benchmarks.tagging import SAMPLES, count_tokens, first_characters, read_corpus, run_spacy
 from dpe_spark.count.ppmi import Shard, ppmi_rows
 from dpe_spark.count.tables import STREAMS
 from dpe_spark.count.weighting import Weighting
-
-GB = 1e9
-
-
-def timed_run(files, lake):
-    """Gives the seconds, the peak memory of all processes together, and Spark's finished tasks."""
-    with tempfile.TemporaryDirectory() as events:
-        logged = f"--conf spark.eventLog.enabled=true --conf spark.eventLog.dir={events}"
-        environment = os.environ | {"PYSPARK_SUBMIT_ARGS": f"{logged} pyspark-shell"}
-        command = [sys.executable, "-m", "dpe_spark", "run", *files, "--lake", lake]
-        began, peak, run = time.perf_counter(), 0, psutil.Popen(command, env=environment)
-        while run.poll() is None:
-            with suppress(psutil.NoSuchProcess):
-                family = [run, *run.children(recursive=True)]
-                peak = max(peak, sum(process.memory_info().rss for process in family))
-            with suppress(psutil.TimeoutExpired, subprocess.TimeoutExpired):
-                run.wait(0.5)
-        seconds = time.perf_counter() - began
-        assert run.returncode == 0
-        lines = (line for log in Path(events).iterdir() for line in log.read_text().splitlines())
-        return seconds, peak, [json.loads(line) for line in lines if '"Task Metrics"' in line]
-
-
-def report_run(label, files, lake):
-    seconds, peak, tasks = timed_run(files, lake)
-    run = dpe_spark.open_lake(lake).model.run
-    print(f"{label}: {seconds:,.0f} s, and at most {peak / GB:.1f} GB resident")
-    ends = accumulate((b.seconds for b in run.builds.values()), initial=run.started.timestamp())
-    for (step, build), start in zip(run.builds.items(), ends, strict=False):
-        own = [t for t in tasks if 0 <= t["Task Info"]["Launch Time"] / 1e3 - start < build.seconds]
-        metrics = [task["Task Metrics"] for task in own]
-        longest = max((m["Executor Run Time"] for m in metrics), default=0) / 1e3
-        shuffled = sum(m["Shuffle Write Metrics"]["Shuffle Bytes Written"] for m in metrics) / GB
-        print(f"  {step}: {build.seconds:,.0f} s, longest task {longest:.0f} s, {shuffled=:.2f} GB")
-    ingest, tag, link = (run.builds[step].facts for step in ("ingest", "tag", "link"))
-    print(
-        f"  Read {ingest['files_read']:,} files, tagged {tag['texts_tagged']:,} texts and read "
-        f"{link['articles_read']:,} for linking, of {ingest['articles']:,} articles",
-        flush=True,
-    )
-    return seconds
 
 
 def report_corpus(lake):
@@ -105,15 +57,17 @@ def main():
     parser.add_argument("--spacy", metavar="PYTHON", help="An interpreter that has spaCy.")
     arguments = parser.parse_args()
     files, lake = sorted(arguments.folder.iterdir()), arguments.lake
+    if Path(lake).exists():
+        parser.error(f"{lake} exists, and its finished steps would not be timed.")
 
-    whole = report_run("All but the last month", files[:-1], lake)
+    whole = report_run("All but the last month", [*COMMAND_LINE, *files[:-1]], lake)
     tokens = report_corpus(lake)
     if arguments.spacy:
         peer = spacy_seconds(arguments.spacy, files[0], tokens)
         print(f"Its tagging alone would take {peer:,.0f} s: {peer / whole:.1f} times the whole job")
-    added = report_run("One more month", files, lake)
+    added = report_run("One more month", [*COMMAND_LINE, *files], lake)
     print(f"One more month costs {added / whole:.2f} of the whole job")
-    print(f"With nothing new: {timed_run(files, lake)[0]:.1f} s")
+    print(f"With nothing new: {timed_run([*COMMAND_LINE, *files], lake).seconds:.1f} s")
 
 
 if __name__ == "__main__":
