@@ -90,7 +90,8 @@ def train_gensim(model, python, folder):
 
 
 def store_as_model(model, name, spaces):
-    build = model.build("train").model_copy(update={"id": name.replace(" ", "-")})
+    facts = {"rank": spaces[0].shape[1] // 2}  # readers take a vector for U and V side by side
+    build = model.build("train").model_copy(update={"id": name.replace(" ", "-"), "facts": facts})
     for period, space in enumerate(spaces):
         terms = np.flatnonzero(model.uses[:, period])
         vectors = pack(space[terms].ravel(), np.arange(len(terms) + 1) * space.shape[1])
