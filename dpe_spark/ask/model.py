@@ -13,7 +13,6 @@ from dpe_spark.ask.vectors import Space, Vectors
 from dpe_spark.count.tables import VOCABULARY
 from dpe_spark.errors import NotFoundError
 from dpe_spark.lake.journal import Build, Journal, Run
-from dpe_spark.lake.packing import unpack
 from dpe_spark.lake.row_groups import EVERY_ROW
 from dpe_spark.lake.store import Store
 from dpe_spark.periods import MONTHS_IN, PeriodLength, period_label
@@ -137,7 +136,8 @@ class Model:
 
     def vector(self, term_id: int, period: int) -> NDArray[np.float32]:
         self.require_presence(term_id, period)
-        return self.vectors.vector(period, term_id)
+        _, vectors = self.vectors.stored(period, pc.field("term_id") == term_id)
+        return vectors[0].copy()
 
     def require_presence(self, term_id: int, period: int) -> None:
         if not self.uses[term_id, period]:
@@ -150,11 +150,7 @@ class Model:
     def stored_vectors(
         self, period: int, which: pc.Expression = EVERY_ROW
     ) -> tuple[NDArray[np.int32], NDArray[np.float32]]:
-        """Those of the terms that a period uses, and their vectors as trained."""
-        where = (pc.field("period") == period) & which
-        rows = self.vectors.dataset.to_table(filter=where).sort_by("term_id")
-        values, _ = unpack(rows["vector"], np.float32)
-        return rows["term_id"].to_numpy(), values.reshape(len(rows), self.vectors.width)
+        return self.vectors.stored(period, which)
 
 
 def _unique_places(keys: list[str]) -> dict[str, int]:

@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 from dpe_spark.ask.model import Model
 from dpe_spark.ask.vectors import Floats, Ids, Space, unit_length
 from dpe_spark.errors import InputError
+from dpe_spark.lake.row_groups import in_threads
 
 # A vector from fewer uses in a period is mostly the one or two sentences that made it.
 _MIN_USES = 5
@@ -32,6 +33,16 @@ def neighbours_once(
     term_ids, cosines = model.vectors.cosines(period, model.term_count(people_only), target)
     eligible = offered(model, term_ids, term_id, period)
     return described(model, period, *_highest(term_ids, cosines, top, eligible))
+
+
+def neighbours_over_time(model: Model, term_id: int, top: int, people_only: bool) -> pa.Table:
+    """`neighbours_once` for each `period` that has the term."""
+
+    def labelled(period: int) -> pa.Table:
+        rows = neighbours_once(model, term_id, period, top, people_only)
+        return rows.add_column(0, "period", pa.repeat(model.periods[period], len(rows)))
+
+    return pa.concat_tables(in_threads(labelled, np.flatnonzero(model.uses[term_id]).tolist()))
 
 
 def described(model: Model, period: int, term_ids: Ids, cosines: Floats) -> pa.Table:

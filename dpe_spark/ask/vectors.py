@@ -6,17 +6,21 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.dataset as ds
 from numpy.typing import NDArray
 
 from dpe_spark.lake.packing import unpack
-from dpe_spark.lake.row_groups import Places, RowGroup, find, scan
+from dpe_spark.lake.row_groups import stream
+from dpe_spark.train.tables import VECTORS
 
 Ids = NDArray[np.int32]
 Floats = NDArray[np.float32]
 
 _ROUNDING = 1e-4
+# So many vectors stay in the processor's cache between being read and being used.
+_CACHED_ROWS = 512
 
 
 @dataclass(frozen=True)
@@ -51,16 +55,11 @@ class Vectors:
     def space(self, period: int, stop: int) -> Space:
         return Space(*self._mapped(period, stop, unit_length))
 
-    def vector(self, period: int, term_id: int) -> Floats:
-        """As trained. The period must have the term."""
-
-        def matching(group: RowGroup) -> Places:
-            periods, term_ids = map(np.asarray, group.read("period", "term_id").columns)
-            return np.flatnonzero((periods == period) & (term_ids == term_id))
-
-        where = (pc.field("period") == period) & (pc.field("term_id") == term_id)
-        rows = find(self._files_of(period), matching, ["vector"], where)
-        return unpack(rows["vector"], np.float32)[0].copy()
+    def stored(self, period: int, which: pc.Expression) -> tuple[Ids, Floats]:
+        """Those of the terms that a period uses, rising, and their vectors as trained."""
+        where = (pc.field("period") == period) & which
+        rows = self._files_of(period).to_table(filter=where).sort_by("term_id")
+        return rows["term_id"].to_numpy(), self._unpacked(rows["vector"])
 
     def cosines(self, period: int, stop: int, target: Floats) -> tuple[Ids, Floats]:
         """Each term's cosine with a unit vector. For one question, this is quicker than a space."""
@@ -69,21 +68,21 @@ class Vectors:
     def _mapped(
         self, period: int, stop: int, function: Callable[[Floats], Floats]
     ) -> tuple[Ids, Floats]:
-        def part(group: RowGroup) -> tuple[Ids, Floats]:
-            rows = group.read("period", "term_id", "vector").combine_chunks()
+        def part(rows: pa.RecordBatch) -> tuple[Ids, Floats]:
             periods, term_ids = rows["period"].to_numpy(), rows["term_id"].to_numpy()
-            vectors = unpack(rows["vector"].chunk(0), np.float32)[0].reshape(-1, self.width)
-            kept = (periods == period) & (term_ids < stop)
+            vectors, kept = self._unpacked(rows["vector"]), (periods == period) & (term_ids < stop)
             return term_ids[kept], function(vectors if kept.all() else vectors[kept])
 
         where = (pc.field("period") == period) & (pc.field("term_id") < stop)
+        batches = stream(self._files_of(period), _CACHED_ROWS, VECTORS.schema.names, where)
         nothing = np.empty(0, np.int32), function(np.empty((0, self.width), np.float32))
-        term_ids, values = map(
-            np.concatenate, zip(nothing, *scan(self._files_of(period), part, where), strict=True)
-        )
+        term_ids, values = map(np.concatenate, zip(nothing, *map(part, batches), strict=True))
         # A period in several files may come in any order.
         order = np.argsort(term_ids) if (np.diff(term_ids) < 0).any() else slice(None)
         return term_ids[order], values[order]
+
+    def _unpacked(self, column: pa.Array | pa.ChunkedArray) -> Floats:
+        return unpack(column, np.float32)[0].reshape(-1, self.width)
 
     def _files_of(self, period: int) -> ds.Dataset:
         """A scan would test every row group of every period's file, for each period asked."""

@@ -97,21 +97,13 @@ def neighbours(
     """Show the people and words nearest to someone."""
     opened = open_lake(lake, model).model
 
-    import pyarrow as pa
-
     from dpe_spark.ask.names import find_term
-    from dpe_spark.ask.neighbours import neighbours_once
+    from dpe_spark.ask.neighbours import neighbours_once, neighbours_over_time
 
     term_id = find_term(opened, name)
     if period is not None:
         show(neighbours_once(opened, term_id, opened.period(period), top, people_only), form)
         return
-    found = {
-        label: neighbours_once(opened, term_id, place, top, people_only)
-        for place, label in enumerate(opened.periods)
-        if opened.uses[term_id, place]
-    }
-    labelled = [rows.add_column(0, "period", pa.repeat(p, len(rows))) for p, rows in found.items()]
-    show(pa.concat_tables(labelled), form)
-    if absent := [p for p in opened.periods if p not in found]:
+    show(neighbours_over_time(opened, term_id, top, people_only), form)
+    if absent := [p for place, p in enumerate(opened.periods) if not opened.uses[term_id, place]]:
         note(f"Absent from {', '.join(absent)}.")

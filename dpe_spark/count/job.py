@@ -3,7 +3,6 @@
 import logging
 import math
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
 
 import numpy as np
 import pyarrow as pa
@@ -21,7 +20,7 @@ from dpe_spark.count.terms import PERSON_PREFIX
 from dpe_spark.count.thresholds import default_min_count, thin_periods
 from dpe_spark.count.weighting import Weighting, weighting_for
 from dpe_spark.errors import InputError
-from dpe_spark.grouping import run_starts
+from dpe_spark.grouping import runs
 from dpe_spark.ingest.texts import TEXT_KEY, Texts, by_stretch, current_articles
 from dpe_spark.lake.context import StepContext
 from dpe_spark.lake.frames import map_partitions, one_task_each, own
@@ -133,7 +132,7 @@ def _store_streams(context: StepContext, drafts: DataFrame, vocabulary: pa.Array
         if batches := list(encode(share, vocabulary)):
             # Each period in row groups of its own, which a shard can read alone.
             rows = pa.Table.from_batches(batches).sort_by("period")
-            bounds = pairwise([*run_starts(rows["period"].to_numpy()), len(rows)])
+            bounds = runs(rows["period"].to_numpy())
             files.write(STREAMS, (rows[start:stop] for start, stop in bounds), row_group=2048)
 
     context.write_in_tasks(drafts.select("draft", "keys").dropna(), store)

@@ -1,7 +1,8 @@
 """Scan a large table one row group at a time, on every core, reading as few columns as will do."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from dataclasses import dataclass
 from itertools import chain
 from typing import TypeVar
@@ -47,12 +48,16 @@ class RowGroup:
     def take(self, places: Places, *columns: str) -> pa.Table:
         """The rows at some places, which must be rising. Nothing after the last is decoded."""
         needed = places[-1] + 1
-        with self._opened() as file:
-            batches = file.iter_batches(needed, self.numbers, columns, use_threads=False)
+        with closing(self.batches(needed, *columns)) as batches:
             rows = pa.table(next(batches))
             while len(rows) < needed:
                 rows = pa.concat_tables([rows, pa.table(next(batches))])
         return self._conformed(rows, columns).take(places)
+
+    def batches(self, size: int, *columns: str) -> Generator[pa.RecordBatch, None, None]:
+        """So many rows at a time, or fewer, with the types that the file gives them."""
+        with self._opened() as file:
+            yield from file.iter_batches(size, self.numbers, columns, use_threads=False)
 
     def may_hold(self, column: str, values: Sequence[str]) -> bool:
         """Whether any of the strings is within the column's statistics."""
@@ -104,6 +109,15 @@ def scan(
         return found
 
     return in_threads(work, chain(*in_threads(row_groups, dataset.get_fragments())))
+
+
+def stream(
+    dataset: ds.Dataset, size: int, columns: Sequence[str], where: pc.Expression
+) -> Iterator[pa.RecordBatch]:
+    """The rows that `scan` would read, in small batches and in this thread."""
+    for file in dataset.get_fragments():
+        if numbers := [group.id for group in file.subset(where, dataset.schema).row_groups]:
+            yield from RowGroup(file, numbers, dataset.schema).batches(size, *columns)
 
 
 def in_threads(work: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
