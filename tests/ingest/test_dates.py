@@ -22,6 +22,7 @@ def read(value, others=(), order=None, zone=UTC):
         "2019-06-25 14:30:00 UTC",
         "2019/06/25 14:30",
         "20190625143000",
+        201906251430,
         "Tue, 25 Jun 2019 14:30:00 GMT",
         "Tue, 25 Jun 2019 10:30:00 -0400",
         "Tue Jun 25 14:30:00 +0000 2019",
@@ -55,6 +56,11 @@ def test_a_day_begins_in_the_chosen_zone(value):
 )
 def test_what_is_not_a_whole_date_is_not_completed(value):
     assert read(value) is None
+
+
+def test_the_files_other_dates_tell_an_hour_from_a_unix_time():
+    assert read("2019062514", ["2019070100", "2019993099", None]) == MOMENT.replace(minute=0)
+    assert read("2019062514", [2019069999, 2019077777]) == datetime.fromtimestamp(2019062514, UTC)
 
 
 def test_the_files_other_dates_settle_day_and_month():
