@@ -94,6 +94,8 @@ def spark_session() -> SparkSession:
     if "PYSPARK_GATEWAY_PORT" not in os.environ:
         _launch_jvm()
     SparkContext._ensure_initialized()
+    assert SparkContext._jvm
+    require_usable_java(SparkContext._jvm.System.getProperty("java.specification.version"))
     conf = SparkConf().setAll(list(_REQUIRED.items()))
     conf.setIfMissing("spark.master", "local[*]")
     is_local = str(conf.get("spark.master")).partition("[")[0] == "local"
@@ -103,6 +105,12 @@ def spark_session() -> SparkSession:
     context.setLogLevel("WARN")
     add_library(context, DELTA)
     return SparkSession(context)
+
+
+def require_usable_java(version: str) -> None:
+    """On Java 21, Spark 3.5 starts, and then fails obscurely at its first use of Arrow."""
+    if float(version) >= 21:
+        raise DpeError(f"Spark needs Java 17, and this is Java {version}. Point JAVA_HOME at 17.")
 
 
 def _launch_jvm() -> None:

@@ -8,6 +8,7 @@ from dpe_spark.errors import DpeError
 from dpe_spark.lake.frames import route
 from dpe_spark.lake.jars import maven_mirror
 from dpe_spark.lake.progress import watched
+from dpe_spark.lake.session import require_usable_java
 
 
 @pytest.mark.parametrize("tasks", [1, 7])
@@ -28,6 +29,12 @@ def test_a_failed_job_is_reported_by_its_cause(spark):
     with pytest.raises(DpeError, match="out of biscuits") as failure, watched("count"):
         spark.range(1).select(F.raise_error("out of biscuits")).collect()
     assert len(str(failure.value).splitlines()) == 2
+
+
+def test_a_java_that_is_too_new_is_named():
+    require_usable_java("1.8")
+    with pytest.raises(DpeError, match="this is Java 21"):
+        require_usable_java("21")
 
 
 def test_the_mirror_of_central_is_read_from_mavens_settings(tmp_path):
