@@ -53,7 +53,9 @@ def _show_audit(opened: "dpe_spark.Lake", name: str, period: str | None, form: F
 
     model = opened.model
     person = find_person(model, name)
-    title = f"{person['person']} (id {person['person_id']!r}): {person['mentions']:,} mentions"
+    title = (
+        f"{person['person']} (id {person['person_id']!r}): {person['mentions']:,} mentions in all"
+    )
     place = None if period is None else model.period(period)
     show(audit(model, person["person_id"], place), form, title)
     if "analyse" in model.run.builds and person_term(model, person["person_id"]) is not None:

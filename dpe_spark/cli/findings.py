@@ -124,6 +124,8 @@ def _compact(changes: pa.Table) -> pa.Table:
     """Few enough columns for a terminal."""
     import pyarrow as pa
 
+    from dpe_spark.analyse.tables import SIGNIFICANT
+
     return pa.Table.from_pylist(
         [
             {
@@ -134,7 +136,7 @@ def _compact(changes: pa.Table) -> pa.Table:
                 "interval": f"{row['low']:.3f} to {row['high']:.3f}",
                 "q": row["q_value"],
                 "mentions": f"{row['mentions_before']:,} → {row['mentions_after']:,}",
-                "outcome": row["outcome"],
+                "outcome": row["outcome"] if row["q_value"] < SIGNIFICANT else "not significant",
                 "gained": row["gained"][:_WORDS_IN_A_CELL],
                 "lost": row["lost"][:_WORDS_IN_A_CELL],
                 "cosine": row["cosine_distance"],

@@ -60,6 +60,8 @@ def test_a_first_appearance_is_a_debut_and_no_change(lake, sample_lake, dpe):
     code, output, errors = dpe("changes", "Oriel Vantry", "--lake", sample_lake, "--format", "json")
     assert (code, [row["period"] for row in json.loads(output)]) == (0, ["2006"])
     assert "Debut in 2005" in errors
+    table = dpe("changes", "--lake", sample_lake)[1]
+    assert (table.count("lasted"), table.count("one-off")) == (2, 0)
 
 
 def test_evidence_quotes_the_articles_of_the_change_from_different_weeks(lake):
