@@ -3,13 +3,13 @@
 from collections.abc import Callable, Sequence
 from typing import Any, TypeAlias
 
-import numba
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from dpe_spark.lake.packing import unpack
+from dpe_spark.text.hashing import hash_runs
 
 Column: TypeAlias = pa.Array | pa.ChunkedArray
 
@@ -78,16 +78,3 @@ def hashes(strings: Column | Sequence[str]) -> NDArray[np.uint64]:
     """64 bits for each string, the same in every process."""
     column = strings if isinstance(strings, Column) else pa.array(strings, pa.string())
     return hash_runs(*unpack(column, np.uint8))
-
-
-@numba.njit(cache=True)
-def hash_runs(values: NDArray[Any], offsets: NDArray[np.int64]) -> NDArray[np.uint64]:
-    """A hash of each `values[offsets[i]:offsets[i + 1]]`."""
-    result = np.empty(len(offsets) - 1, np.uint64)
-    for run in range(len(result)):
-        state = np.uint64(0xCBF29CE484222325)
-        for value in values[offsets[run] : offsets[run + 1]]:
-            state = (state ^ np.uint64(value)) * np.uint64(0x9E3779B97F4A7C15)
-            state ^= state >> np.uint64(32)
-        result[run] = state
-    return result

@@ -10,10 +10,11 @@ from numpy.typing import NDArray
 from dpe_spark.grouping import begins_run
 from dpe_spark.link.articles import Batch
 from dpe_spark.link.channels import ECHOES, OMITTED
-from dpe_spark.link.columns import hash_runs, hashes, places, with_columns
+from dpe_spark.link.columns import hashes, places, with_columns
 from dpe_spark.link.flow import Sent
 from dpe_spark.link.rules import Omission
 from dpe_spark.settings.link import Linking
+from dpe_spark.text.hashing import hash_runs
 from dpe_spark.text.tokens import Tokens
 
 # Shorter sentences recur by chance: "Trump said."

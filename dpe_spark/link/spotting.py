@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from dpe_spark.link.columns import distinct, hashes
 from dpe_spark.link.names import SUFFIXES, TITLES, block
 from dpe_spark.text.folding import fold
+from dpe_spark.text.hashing import MULTIPLIER
 from dpe_spark.text.tokens import JOINED, LINE_BREAK, Tokens
 
 Places = NDArray[np.int64]
@@ -71,7 +72,7 @@ def spot(tokens: Tokens, opens: NDArray[np.bool_], first: Places, stop: Places) 
 
 def spelling(last: NDArray[np.uint64], before: NDArray[np.uint64]) -> NDArray[np.uint64]:
     """One hash for two words in a row, from each one's own."""
-    return last + before * np.uint64(0x9E3779B97F4A7C15)
+    return last + before * MULTIPLIER
 
 
 def _matching(words: pa.Array, pattern: str) -> NDArray[np.bool_]:

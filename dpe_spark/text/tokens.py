@@ -16,7 +16,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from dpe_spark.lake.packing import pack
+from dpe_spark.lake.packing import pack, unpack
+from dpe_spark.text.hashing import hash_run
 
 # Part of every tagger's fingerprint: raise it whenever the rules change.
 TOKENISER_VERSION = 1
@@ -74,10 +75,7 @@ class Tokens:
 
 def tokenise(texts: pa.Array) -> Tokens:
     """Tokenise an array of strings that holds no nulls."""
-    texts = texts.cast(pa.large_string())
-    _, bounds_buffer, bytes_buffer = texts.buffers()
-    bounds = np.frombuffer(bounds_buffer, np.int64)[texts.offset :][: len(texts) + 1]
-    data = np.frombuffer(bytes_buffer or b"", np.uint8)
+    data, bounds = unpack(texts, np.uint8)
     hashes, first_bytes, starts, ends, gaps, offsets = _scan(data, bounds, _character_classes())
     # Arrow numbers 64-bit hashes several times as fast as strings.
     ids = pa.array(hashes).dictionary_encode().indices.to_numpy()
@@ -139,7 +137,7 @@ def _scan(
     data: NDArray[np.uint8], bounds: NDArray[np.int64], classes: NDArray[np.uint8]
 ) -> tuple[NDArray[Any], ...]:
     # Sized for a token per byte; pages that are never touched cost nothing.
-    size = bounds[-1] - bounds[0]
+    size = len(data)
     hashes, first_bytes = np.empty(size, np.uint64), np.empty(size, np.int64)
     starts, ends, gaps = (
         np.empty(size, np.int32),
@@ -174,11 +172,8 @@ def _scan(
                 elif following != _MARK:
                     break
                 at, character = after, character + 1
-            state = np.uint64(0xCBF29CE484222325)
-            for byte in range(first, at):
-                state = (state ^ data[numba.uint64(byte)]) * np.uint64(0x9E3779B97F4A7C15)
-                state ^= state >> np.uint64(32)
-            hashes[count], first_bytes[count], ends[count] = state, first, character
+            hashes[count] = hash_run(data, first, at)
+            first_bytes[count], ends[count] = first, character
             count += 1
         offsets[text + 1] = count
     return hashes[:count], first_bytes[:count], starts[:count], ends[:count], gaps[:count], offsets
