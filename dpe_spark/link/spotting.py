@@ -12,13 +12,12 @@ from dpe_spark.link.columns import distinct, hashes
 from dpe_spark.link.names import SUFFIXES, TITLES, block
 from dpe_spark.text.folding import fold
 from dpe_spark.text.hashing import MULTIPLIER
-from dpe_spark.text.tokens import JOINED, LINE_BREAK, Tokens
+from dpe_spark.text.tokens import JOINED, LINE_BREAK, Tokens, words_matching
 
 Places = NDArray[np.int64]
 # The kinds of token, as bits.
-_CAPITAL, _SHOUTED, _TITLE, _SUFFIX, _STOP, _COMMA, _HYPHEN, _MONTH, _OWNS, _OPENER = (
-    1 << bit for bit in range(10)
-)
+_CAPITAL, _SHOUTED, _TITLE, _ABBREVIATED, _SUFFIX = (1 << bit for bit in range(5))
+_STOP, _COMMA, _HYPHEN, _MONTH, _OWNS, _OPENER = (1 << bit for bit in range(5, 11))
 _KINDS = {
     _SHOUTED: r"^\p{Lu}{2,}$",
     _TITLE: f"^({'|'.join(title.title() for title in TITLES)}|MRS?)$",
@@ -29,10 +28,10 @@ _KINDS = {
     _MONTH: r"^(?i:january|march|april|may|june|july|august)$",
     _OWNS: r"^(['’]s|said|says|told|has)$",
     _OPENER: r"^(After|Although|And|As|But|For|If|Later|Now|Since|So|Then|When|While|With|Yet)$",
+    # A stop after one of these is an abbreviation's; after any other title it ends a sentence.
+    _ABBREVIATED: r"^(Mrs?|MRS?|Ms|Dr|Prof|Rev|Sen|Rep|Gov|Gen|Lt|Col|Sgt|Capt|Adm)$",
 }
 _ANY_KIND = f"^(?:{'|'.join(pattern[1:-1] for pattern in _KINDS.values())})$"
-# A stop after one of these is an abbreviation's; after any other title it ends a sentence.
-_ABBREVIATED = r"^(Mrs?|MRS?|Ms|Dr|Prof|Rev|Sen|Rep|Gov|Gen|Lt|Col|Sgt|Capt|Adm)$"
 
 
 @dataclass(frozen=True)
@@ -49,22 +48,14 @@ class Spotted:
 
 def spot(tokens: Tokens, opens: NDArray[np.bool_], first: Places, stop: Places) -> Spotted:
     """Complete the tagged names `first:stop`. `opens` marks the tokens that begin a sentence."""
-    kind_of_word = _matching(tokens.words, r"^\p{Lu}.").astype(np.int16) * np.int16(_CAPITAL)
-    # Few words are of any other kind, so one search picks them out for the rest.
-    special = np.flatnonzero(_matching(tokens.words, _ANY_KIND))
-    for kind, pattern in _KINDS.items():
-        kind_of_word[special[_matching(tokens.words.take(special), pattern)]] |= kind
+    kind_of_word = _kinds(tokens.words)
     capital_words = np.flatnonzero(kind_of_word & _CAPITAL)
     folded, folded_of_capital = distinct(_folded(tokens.words.take(capital_words)))
     folded_of_word = np.full(len(tokens.words), -1, np.int32)
     folded_of_word[capital_words] = folded_of_capital
     kinds, words = kind_of_word[tokens.ids], folded_of_word[tokens.ids]
 
-    abbreviated = np.zeros(len(tokens.words), bool)
-    abbreviated[special] = _matching(tokens.words.take(special), _ABBREVIATED)
-    named, spans = _spot(
-        kinds, words, tokens.ids, abbreviated, tokens.gaps, opens, tokens.offsets, first, stop
-    )
+    named, spans = _spot(kinds, words, len(folded), tokens.gaps, opens, tokens.offsets, first, stop)
     spans = spans[np.argsort(spans[:, 1])]
     capitals = _count_capitals(words, folded, named, opens)
     return Spotted(spans[:, 0], spans[:, 1], spans[:, 2], spans[:, 3] == 1, capitals)
@@ -75,8 +66,14 @@ def spelling(last: NDArray[np.uint64], before: NDArray[np.uint64]) -> NDArray[np
     return last + before * MULTIPLIER
 
 
-def _matching(words: pa.Array, pattern: str) -> NDArray[np.bool_]:
-    return np.asarray(pc.match_substring_regex(words, pattern))
+def _kinds(words: pa.Array) -> NDArray[np.int16]:
+    kinds = words_matching(words, r"^\p{Lu}.").astype(np.int16) * np.int16(_CAPITAL)
+    # Few words are of any other kind, so one search picks them out for the rest.
+    places = np.flatnonzero(words_matching(words, _ANY_KIND))
+    special = words.take(places)
+    for kind, pattern in _KINDS.items():
+        kinds[places[words_matching(special, pattern)]] |= kind
+    return kinds
 
 
 def _folded(words: pa.Array) -> pa.Array:
@@ -114,8 +111,7 @@ def _count_capitals(
 def _spot(
     kinds: NDArray[np.int16],
     words: NDArray[np.int32],
-    ids: NDArray[np.int32],
-    abbreviated: NDArray[np.bool_],
+    word_count: int,
     gaps: NDArray[np.uint8],
     opens: NDArray[np.bool_],
     offsets: Places,
@@ -127,7 +123,7 @@ def _spot(
     for span in range(len(first)):
         named[first[span] : stop[span]] = True
     # The last text to have each word in a name of several words.
-    named_in = np.full(len(abbreviated), -1)
+    named_in = np.full(word_count, -1)
     spans = np.empty((len(kinds), 4), np.int64)
     count = span = 0
     for text in range(len(offsets) - 1):
@@ -153,7 +149,7 @@ def _spot(
             at = max(end, at + 1)
 
         for name in spans[earlier:count]:
-            name[0] = _title_before(kinds, ids, abbreviated, gaps, named, name[1], low)
+            name[0] = _title_before(kinds, gaps, named, name[1], low)
             suffix = name[2] + (name[2] < high and kinds[name[2]] & _COMMA > 0)
             if suffix < high and kinds[suffix] & _SUFFIX and not (named[suffix] or opens[suffix]):
                 name[2] = suffix + 1
@@ -189,8 +185,6 @@ def _stands_alone(
 @numba.njit(cache=True, inline="always")
 def _title_before(
     kinds: NDArray[np.int16],
-    ids: NDArray[np.int32],
-    abbreviated: NDArray[np.bool_],
     gaps: NDArray[np.uint8],
     named: NDArray[np.bool_],
     first: int,
@@ -199,6 +193,6 @@ def _title_before(
     if gaps[first] == LINE_BREAK:
         return first
     title = first - 1
-    if title > low and kinds[title] & _STOP and abbreviated[ids[title - 1]]:
+    if title > low and kinds[title] & _STOP and kinds[title - 1] & _ABBREVIATED:
         title -= 1
     return title if kinds[title] & _TITLE and not named[title] else first

@@ -15,15 +15,16 @@ def name_spans(tokens: Tokens, labels: NDArray[np.uint8]) -> dict[str, pa.ListAr
 
     A name starts and ends on a word, so a possessive is no part of it, and stays on one line.
     """
-    words = np.flatnonzero((labels != OUTSIDE) & tokens.matching(r"^\p{L}"))
+    labelled = np.flatnonzero(labels != OUTSIDE)
+    words = labelled[tokens.matching(r"^\p{L}", labelled)]
     before, after = words[:-1], words[1:]
     between = after - 1
     same_line = (tokens.gaps[between] != LINE_BREAK) | (between == before)
     same_line &= tokens.gaps[after] != LINE_BREAK
     one_mark = (after - before == 2) & (tokens.gaps[between] == JOINED)
-    hyphenated = one_mark & tokens.matching(r"^[-‐‑]$")[between] & (tokens.gaps[after] == JOINED)
-    abbreviated = tokens.matching(r"^(\p{Lu}\p{M}*|St|Md)$")[before]
-    initial = one_mark & abbreviated & tokens.matching(r"^\.$")[between]
+    hyphenated = one_mark & tokens.matching(r"^[-‐‑]$", between) & (tokens.gaps[after] == JOINED)
+    abbreviated = tokens.matching(r"^(\p{Lu}\p{M}*|St|Md)$", before)
+    initial = one_mark & abbreviated & tokens.matching(r"^\.$", between)
     continued = (labels[after] == CONTINUES) & ((after - before == 1) | initial)
     apart = ~(same_line & (hyphenated | continued))
 

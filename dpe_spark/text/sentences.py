@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from dpe_spark.text.tokens import JOINED, LINE_BREAK, SPACE, Tokens
+from dpe_spark.text.tokens import JOINED, LINE_BREAK, SPACE, Tokens, words_matching
 
 _ABBREVIATION = (
     r"^(\p{Lu}\p{M}*|Mrs?|Ms|Dr|Prof|St|Sen|Reps?|Gov|Gen|Lt|Col|Sgt|Capt|Adm|Rev|Jr|Sr|vs?)$"
@@ -14,11 +14,12 @@ def sentence_starts(tokens: Tokens) -> NDArray[np.bool_]:
     """Which tokens begin a sentence. The first of every text and line does."""
     begins = tokens.gaps == LINE_BREAK
     stops = np.flatnonzero(tokens.matching(r"^[.!?…]$")[:-1])
-    stops = stops[~tokens.matching(_ABBREVIATION)[np.maximum(stops - 1, 0)]]
+    stops = stops[~tokens.matching(_ABBREVIATION, np.maximum(stops - 1, 0))]
     following = stops + 1
-    closing = tokens.matching(r"""^["'’”»)\]]$""") & (tokens.gaps == JOINED)
+    is_closing_mark = words_matching(tokens.words, r"""^["'’”»)\]]$""")
     for _ in range(2):
-        following = np.minimum(following + closing[following], len(begins) - 1)
-    opens = (tokens.gaps[following] == SPACE) & ~tokens.matching(r"^\p{Ll}")[following]
+        closes = is_closing_mark[tokens.ids[following]] & (tokens.gaps[following] == JOINED)
+        following = np.minimum(following + closes, len(begins) - 1)
+    opens = (tokens.gaps[following] == SPACE) & ~tokens.matching(r"^\p{Ll}", following)
     begins[following[opens]] = True
     return begins

@@ -53,10 +53,9 @@ class Tokens:
         straight = pc.replace_substring(self.words, "’", "'")
         return pc.utf8_normalize(pc.utf8_lower(straight), "NFC")
 
-    def matching(self, pattern: str) -> NDArray[np.bool_]:
-        """Which tokens the RE2 pattern is found in. It runs once for each distinct word."""
-        found = pc.match_substring_regex(self.words, pattern)
-        return found.to_numpy(zero_copy_only=False)[self.ids]
+    def matching(self, pattern: str, places: NDArray[np.int64] | None = None) -> NDArray[np.bool_]:
+        """Which tokens, of all or of those at `places`, the RE2 pattern is found in."""
+        return words_matching(self.words, pattern)[self.ids if places is None else self.ids[places]]
 
     def text(self, first: NDArray[np.int64], stop: NDArray[np.int64]) -> pa.Array:
         """Each range of tokens `first:stop` as written. The ranges rise, and do not overlap."""
@@ -82,6 +81,11 @@ def tokenise(texts: pa.Array) -> Tokens:
     cuts, spelling = _spell_out(data, ids, first_bytes, starts, ends)
     words = pa.StringArray.from_buffers(len(cuts) - 1, pa.py_buffer(cuts), pa.py_buffer(spelling))
     return Tokens(words, ids, starts, ends, gaps, offsets, data, first_bytes)
+
+
+def words_matching(words: pa.Array, pattern: str) -> NDArray[np.bool_]:
+    """Which words the RE2 pattern is found in."""
+    return np.asarray(pc.match_substring_regex(words, pattern))
 
 
 @cache
