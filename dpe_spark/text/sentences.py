@@ -14,7 +14,8 @@ def sentence_starts(tokens: Tokens) -> NDArray[np.bool_]:
     """Which tokens begin a sentence. The first of every text and line does."""
     begins = tokens.gaps == LINE_BREAK
     stops = np.flatnonzero(tokens.matching(r"^[.!?…]$")[:-1])
-    stops = stops[~tokens.matching(_ABBREVIATION, np.maximum(stops - 1, 0))]
+    opens_text = np.isin(stops, tokens.offsets)
+    stops = stops[opens_text | ~tokens.matching(_ABBREVIATION, stops - 1)]
     following = stops + 1
     is_closing_mark = words_matching(tokens.words, r"""^["'’”»)\]]$""")
     for _ in range(2):

@@ -55,6 +55,12 @@ def test_sentences_begin_after_stops_but_not_after_titles_or_initials():
     assert first_words.to_pylist() == ["Mr", '"', "Then", "Next", "Last"]
 
 
+def test_sentences_do_not_depend_on_the_text_before():
+    for before in ("Plan B", "Plan two"):
+        begins = sentence_starts(tokenise(pa.array([before, "… And then"])))
+        assert begins[2:].tolist() == [True, True, False]
+
+
 @pytest.mark.parametrize("name", ["Seán O’Neill-Ødegaard", "SEA\u0301N  O'NEILL ODEGAARD"])
 def test_folding_ignores_case_accents_and_punctuation(name):
     assert fold(name) == "sean oneill odegaard"
