@@ -26,6 +26,11 @@ def runs(*keys: NDArray[Any]) -> Iterable[tuple[int, int]]:
     return pairwise([*run_starts(*keys).tolist(), len(keys[0])])
 
 
+def owners(offsets: NDArray[np.integer], places: NDArray[np.integer]) -> NDArray[np.intp]:
+    """For each place, the `i` whose run `offsets[i]:offsets[i + 1]` holds it."""
+    return np.searchsorted(offsets, places, side="right") - 1
+
+
 def totals(table: pa.Table, keys: Sequence[str], *columns: str) -> pa.Table:
     """One row for each value of the keys, with the sums of the columns."""
     summed = table.group_by(keys, use_threads=False).aggregate([(c, "sum") for c in columns])

@@ -5,6 +5,7 @@ import re
 import numpy as np
 from numpy.typing import NDArray
 
+from dpe_spark.grouping import owners
 from dpe_spark.text.tokens import Tokens
 
 _CUE = r"^(?i:reporting|editing|writing|compiled|edited|contributed|photo|photograph|follow)$"
@@ -26,9 +27,9 @@ _LONGEST = 600
 
 def find_credits(tokens: Tokens, sentences: NDArray[np.int64]) -> tuple[NDArray[np.int64], ...]:
     """The row, start and end of each credit. `sentences` holds the offsets between them."""
-    cued = np.unique(np.searchsorted(sentences, np.flatnonzero(tokens.matching(_CUE)), "right") - 1)
+    cued = np.unique(owners(sentences, np.flatnonzero(tokens.matching(_CUE))))
     first, stop = sentences[cued], sentences[cued + 1]
-    rows = np.searchsorted(tokens.offsets, first, "right") - 1
+    rows = owners(tokens.offsets, first)
     starts, texts = tokens.starts[first].tolist(), tokens.text(first, stop).to_pylist()
     found = [
         (row, start + credit.start(), start + credit.end())

@@ -4,13 +4,12 @@ Such a name stands for itself, and its bare surname after it stands for it. Find
 compiled pass leaves `in_article.py` only the names that share a word.
 """
 
-from itertools import pairwise
-
 import numba
 import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from dpe_spark.grouping import owners, runs
 from dpe_spark.link.columns import codes
 from dpe_spark.link.in_article import tie_names, words_consulted
 from dpe_spark.link.names import Name
@@ -39,8 +38,7 @@ def tie_articles(
 
     tangled = np.flatnonzero(tied == _TANGLED)
     left = [names[number] for number in written[tangled].tolist()]
-    edges = np.unique(np.searchsorted(tangled, bounds)).tolist()
-    ties = [tie for low, high in pairwise(edges) for tie in tie_names(left[low:high])]
+    ties = [tie for low, high in runs(owners(bounds, tangled)) for tie in tie_names(left[low:high])]
     people = {person: None for person, _ in ties}
     places = {person: place for place, person in enumerate(people, len(names))}
     numbers = {rule: number for number, rule in enumerate(RULES)}

@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from dpe_spark.grouping import begins_run
+from dpe_spark.grouping import begins_run, owners
 from dpe_spark.link.articles import Batch
 from dpe_spark.link.channels import ECHOES, OMITTED
 from dpe_spark.link.columns import hashes, places, with_columns
@@ -31,7 +31,7 @@ def fingerprints(batch: Batch, tokens: Tokens, sentences: NDArray[np.int64]) -> 
     filled = np.flatnonzero(np.diff(tokens.offsets))
     first = np.concatenate([sentences[long], tokens.offsets[filled]])
     stop = np.concatenate([sentences[long + 1], tokens.offsets[filled + 1]])
-    rows = np.searchsorted(tokens.offsets, first, "right") - 1
+    rows = owners(tokens.offsets, first)
     return pa.table(
         {
             "passage": np.concatenate([terms[long], texts[filled]]),

@@ -3,6 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from dpe_spark.grouping import owners
 from dpe_spark.tag.fast.tagger import Verdicts
 from dpe_spark.tag.passages import cut_passages
 from dpe_spark.text.sentences import sentence_starts
@@ -16,7 +17,7 @@ def doubtful_passages(
     begins = sentence_starts(tokens)
     begins[cut_passages(tokens)[0]] = True
     bounds = np.append(np.flatnonzero(begins), len(begins))
-    chosen = np.unique(np.searchsorted(bounds, _doubts(verdicts, confidence), side="right") - 1)
+    chosen = np.unique(owners(bounds, _doubts(verdicts, confidence)))
     return bounds[chosen], bounds[chosen + 1]
 
 

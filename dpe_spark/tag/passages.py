@@ -8,6 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from dpe_spark.grouping import owners
 from dpe_spark.text.sentences import sentence_starts
 from dpe_spark.text.tokens import Tokens
 
@@ -32,14 +33,13 @@ def passage_rows(
     texts: pa.RecordBatch, tokens: Tokens, first: NDArray[np.int64], stop: NDArray[np.int64]
 ) -> pa.RecordBatch:
     """Rows of `PASSAGES`, from a batch with `text_hash` and `text` and some of its token ranges."""
-    owners = np.searchsorted(tokens.offsets, first, side="right") - 1
+    rows = owners(tokens.offsets, first)
     starts, ends = tokens.starts[first], tokens.ends[stop - 1]
     whole = texts["text"].to_pylist()
     passages = [
-        _plain(whole[owner][start:end])
-        for owner, start, end in zip(owners, starts, ends, strict=True)
+        _plain(whole[row][start:end]) for row, start, end in zip(rows, starts, ends, strict=True)
     ]
-    return pa.record_batch([texts["text_hash"].take(owners), starts, passages], schema=PASSAGES)
+    return pa.record_batch([texts["text_hash"].take(rows), starts, passages], schema=PASSAGES)
 
 
 def _plain(passage: str) -> str:

@@ -1,13 +1,12 @@
 """Bound a worker's memory, however long the texts of a batch are."""
 
 from collections.abc import Iterator
-from itertools import pairwise
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from dpe_spark.grouping import run_starts
+from dpe_spark.grouping import runs
 
 _MOST_BYTES = 12 << 20
 
@@ -22,5 +21,5 @@ def even_slices(sizes: pa.Array | pa.ChunkedArray, most: int) -> Iterator[slice]
     ends = np.cumsum(sizes, dtype=np.int64)
     total = int(ends[-1:].sum())
     slice_of = (ends - np.asarray(sizes)) * (total // most + 1) // (total + 1)
-    for start, stop in pairwise([*run_starts(slice_of), len(sizes)]):
+    for start, stop in runs(slice_of):
         yield slice(start, stop)

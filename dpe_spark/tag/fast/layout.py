@@ -6,7 +6,7 @@ import numba
 import numpy as np
 from numpy.typing import NDArray
 
-from dpe_spark.grouping import run_starts
+from dpe_spark.grouping import owners, run_starts
 from dpe_spark.tag.fast.lexicon import (
     ABSENT,
     CAPITALISED,
@@ -51,7 +51,7 @@ def lay_out(
 ) -> Layout:
     kinds = words.kinds[ids]
     tokens = candidates(kinds, gaps)
-    texts = (np.searchsorted(offsets, tokens, side="right") - 1).astype(np.int32)
+    texts = owners(offsets, tokens).astype(np.int32)
     seen, own, window, spacing = _windows(tokens, ids, gaps, len(words.kinds))
     runs = _runs(tokens, kinds, gaps)
     echoes = _echoes(words.terms[ids[tokens]], texts, len(words.terms))
