@@ -38,7 +38,8 @@ def mentions(articles: pa.Table, spans: pa.Table, links: pa.Table) -> pa.Table:
     """The rows of MENTIONS. A span whose appearance has no link was no name after all."""
     link = pc.index_in(spans["appearance"], links["appearance"].combine_chunks())
     spans, links = spans.filter(link.is_valid()), links.take(link.drop_null())
-    about = articles.take(places(articles, spans))
+    article = places(articles, spans)
+    about = articles.take(article)
     rows = with_columns(
         spans,
         person_id=links["person_id"],
@@ -48,7 +49,7 @@ def mentions(articles: pa.Table, spans: pa.Table, links: pa.Table) -> pa.Table:
     # Sorting by ranks is several times quicker than by the strings.
     ranks = {
         "person": pc.rank(pc.unique(rows["person_id"])).take(codes(rows["person_id"])),
-        "article": pc.rank(articles["article_id"]).take(places(articles, spans)),
+        "article": pc.rank(articles["article_id"]).take(article),
         "start": rows["start"],
     }
     return rows.take(pc.sort_indices(pa.table(ranks), [(key, "ascending") for key in ranks]))

@@ -1,6 +1,7 @@
 """A batch of tagged articles, as the linker reads it."""
 
 from dataclasses import dataclass
+from datetime import date
 from functools import cached_property
 
 import numpy as np
@@ -9,6 +10,8 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from dpe_spark.link.columns import hashes
+
+EPOCH = date(1970, 1, 1)
 
 # What the linker is given for each article.
 TAGGED = pa.schema(
@@ -24,10 +27,15 @@ TAGGED = pa.schema(
 )
 
 
+def day_number(day: date) -> int:
+    """A date as the column `day` holds it."""
+    return (day - EPOCH).days
+
+
 @dataclass(frozen=True)
 class Batch:
     rows: pa.RecordBatch
-    """With the columns of TAGGED. `day` counts from 1970."""
+    """With the columns of TAGGED."""
 
     @cached_property
     def keys(self) -> NDArray[np.uint64]:

@@ -66,12 +66,12 @@ def places(articles: pa.Table, rows: pa.Table) -> NDArray[np.int32]:
 def replaced(table: pa.Table, rows: NDArray[np.bool_], **columns: Any) -> pa.Table:
     """Give some rows new values in columns of strings."""
     mask = pa.array(rows)
-    changed = {
-        name: pc.if_else(mask, new if isinstance(new, Column) else pa.scalar(new, "string"), old)
-        for name, new in columns.items()
-        for old in [table[name]]
-    }
+    changed = {name: pc.if_else(mask, _strings(new), table[name]) for name, new in columns.items()}
     return with_columns(table, **changed)
+
+
+def _strings(value: Column | str | None) -> Column | pa.Scalar:
+    return value if isinstance(value, Column) else pa.scalar(value, pa.string())
 
 
 def hashes(strings: Column | Sequence[str]) -> NDArray[np.uint64]:

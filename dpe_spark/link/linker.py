@@ -76,10 +76,7 @@ class Linker:
     ) -> Sent:
         omissions = repeats.omissions(articles, omitted, echoes)
         spans = repeats.outside(articles, spans, omissions)
-        return {
-            FINAL_OMISSIONS: omissions,
-            **appearances.gather(articles, spans),
-        }
+        return {FINAL_OMISSIONS: omissions, **appearances.gather(articles, spans)}
 
     def _identify(self, rows: pa.Table, capitals: pa.Table) -> Sent:
         if self._by_paper:

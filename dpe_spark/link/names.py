@@ -79,9 +79,9 @@ def parse_in_full(text: str) -> Name:
     """`parse` for any name. Most are a few plain words, and need none of this."""
     if not text.istitle() and (captioned := _CAPTIONED.match(text, endpos=_LONGEST_CAPTION)):
         text = captioned[1]
-    parts = [(part, folded) for part in text.split() if (folded := _fold_word(part))] or [
-        (text, text)
-    ]
+    parts = [(part, folded) for part in text.split() if (folded := _fold_word(part))]
+    if not parts:  # It is all punctuation.
+        parts = [(text, text)]
     suffix = SUFFIXES.get(parts[-1][1], "") if len(parts) > 1 else ""
     last = len(parts) - 1 - bool(suffix)
 

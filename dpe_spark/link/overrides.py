@@ -22,6 +22,7 @@ from pydantic import (
 from dpe_spark.errors import InputError
 from dpe_spark.grouping import totals
 from dpe_spark.lake.addresses import open_address
+from dpe_spark.link.articles import day_number
 from dpe_spark.link.columns import Column, among, mapped, replaced, where, with_columns
 from dpe_spark.link.names import parse
 from dpe_spark.link.rules import UNDECIDABLE, Rule
@@ -29,7 +30,6 @@ from dpe_spark.text.folding import fold
 
 Text = Annotated[str, StringConstraints(strip_whitespace=True, pattern=r"\w")]
 Texts = Annotated[tuple[Text, ...], BeforeValidator(lambda v: [v] if isinstance(v, str) else v)]
-_EPOCH = date(1970, 1, 1)
 
 
 class Split(BaseModel, frozen=True, extra="forbid"):
@@ -52,7 +52,7 @@ class Split(BaseModel, frozen=True, extra="forbid"):
 
     def fits(self, articles: pa.RecordBatch) -> NDArray[np.bool_]:
         day = articles["day"].to_numpy()
-        fits = (day >= (self.since - _EPOCH).days) & (day <= (self.until - _EPOCH).days)
+        fits = (day >= day_number(self.since)) & (day <= day_number(self.until))
         if sections := set(map(fold, self.sections)):
             fits &= where(articles["section"], lambda section: fold(section or "") in sections)
         if self.keywords:

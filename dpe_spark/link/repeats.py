@@ -89,21 +89,14 @@ def omissions(articles: pa.Table, omitted: pa.Table, echoes: pa.Table) -> pa.Tab
     order = {"place": "ascending", "start": "ascending", "end": "descending", "reason": "ascending"}
     rows = rows.sort_by(list(order.items()))
     # Credits lie in sentences and sentences in texts, so one that ends no further on is inside.
-    rows = rows.filter(begins_run(np.maximum.accumulate(_along(articles, rows, "end"))))
+    _, ends = _end_to_end(articles, rows)
+    rows = rows.filter(begins_run(np.maximum.accumulate(ends)))
     return with_columns(rows, article_id=articles["article_id"].take(rows["place"]))
 
 
 def outside(articles: pa.Table, spans: pa.Table, omitted: pa.Table) -> pa.Table:
     """The spans that touch none of the omissions."""
-    return spans.filter(
-        clear_of(
-            *(
-                _along(articles, rows, edge)
-                for rows in (spans, omitted)
-                for edge in ("start", "end")
-            )
-        )
-    )
+    return spans.filter(clear_of(*_end_to_end(articles, spans), *_end_to_end(articles, omitted)))
 
 
 def clear_of(
@@ -116,6 +109,7 @@ def clear_of(
     return np.searchsorted(other_ends, starts, "right") >= np.searchsorted(other_starts, ends)
 
 
-def _along(articles: pa.Table, rows: pa.Table, column: str) -> NDArray[np.int64]:
-    """Offsets as if the articles were laid end to end."""
-    return (places(articles, rows).astype(np.int64) << 32) + rows[column].to_numpy()
+def _end_to_end(articles: pa.Table, rows: pa.Table) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+    """The rows' starts and ends, as if the articles were laid end to end."""
+    origins = places(articles, rows).astype(np.int64) << 32
+    return origins + rows["start"].to_numpy(), origins + rows["end"].to_numpy()

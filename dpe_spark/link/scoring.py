@@ -8,12 +8,10 @@ from datetime import date
 import pyarrow as pa
 
 from dpe_spark.errors import InputError
-from dpe_spark.link.articles import TAGGED
+from dpe_spark.link.articles import EPOCH, TAGGED, day_number
 from dpe_spark.link.linker import Linker
 from dpe_spark.link.people_in_texts import link_here
 from dpe_spark.tag.labelled import LabelledText
-
-_EPOCH = date(1970, 1, 1)
 
 
 @dataclass(frozen=True)
@@ -58,14 +56,14 @@ def score_linking(texts: Sequence[LabelledText], linker: Linker) -> Score:
 
 def _tagged(number: int, text: LabelledText) -> dict[str, object]:
     try:
-        day = date.fromisoformat(text.date[:10]) if text.date else _EPOCH
+        day = date.fromisoformat(text.date[:10]) if text.date else EPOCH
     except ValueError:
         raise InputError(f"{text.id}: write the date {text.date!r} as YYYY-MM-DD.") from None
     spans = sorted({(name.start, name.end) for name in text.people})
     return {
         "id": str(number),
         "month": day.year * 12 + day.month - 1,
-        "day": (day - _EPOCH).days,
+        "day": day_number(day),
         "text": text.text,
         "starts": [start for start, _ in spans],
         "ends": [end for _, end in spans],

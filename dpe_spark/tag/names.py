@@ -41,12 +41,12 @@ def span_labels(tokens: Tokens, starts: pa.ListArray, ends: pa.ListArray) -> NDA
     """The label of each token, given each text's names."""
     texts = pc.list_parent_indices(starts).to_numpy()
     first, stop = tokens.covering(texts, starts.flatten().to_numpy(), ends.flatten().to_numpy())
-    labels = within(first, stop, len(tokens.ids)) * np.uint8(CONTINUES)
+    labels = _within(first, stop, len(tokens.ids)) * np.uint8(CONTINUES)
     labels[first[stop > first]] = BEGINS
     return labels
 
 
-def within(first: NDArray[np.int64], stop: NDArray[np.int64], size: int) -> NDArray[np.bool_]:
+def _within(first: NDArray[np.int64], stop: NDArray[np.int64], size: int) -> NDArray[np.bool_]:
     """Which of so many tokens lie in any range `first:stop`."""
     steps = np.bincount(first, minlength=size + 1) - np.bincount(stop, minlength=size + 1)
     return np.cumsum(steps[:-1]) > 0
