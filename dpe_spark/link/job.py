@@ -15,9 +15,9 @@ from dpe_spark.link import appearances, people
 from dpe_spark.link.channels import ARTICLES, FINAL_OMISSIONS, KEPT_SPANS, LINKS, USES
 from dpe_spark.link.linker import READ, Linker
 from dpe_spark.link.overrides import read_overrides
-from dpe_spark.link.readings import read_articles
 from dpe_spark.link.rules import Omission
 from dpe_spark.link.spark_flow import SparkFlow
+from dpe_spark.link.stored_readings import read_articles
 from dpe_spark.link.tables import MENTIONS, OMISSIONS, PEOPLE
 from dpe_spark.settings import Settings
 

@@ -13,6 +13,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from dpe_spark.errors import InputError
+from dpe_spark.lake.addresses import open_address
 from dpe_spark.tag.fast.layout import lay_out
 from dpe_spark.tag.fast.lexicon import Lexicon
 from dpe_spark.tag.fast.network import BEGINS_NAME, IS_NAME, ONE, Network
@@ -81,8 +82,6 @@ def read_weights(address: str | None) -> bytes:
     """The file at a path or object-store address, or else the one that ships."""
     if address is None:
         return files(__package__).joinpath("english.npz").read_bytes()
-    from dpe_spark.lake.addresses import open_address
-
     try:
         filesystem, path = open_address(address)
         with filesystem.open_input_file(path) as file:
