@@ -1,4 +1,7 @@
-"""A 64-bit hash that compiled code can call, and that is the same in every process."""
+"""A 64-bit hash that compiled code can call, and that is the same in every process.
+
+Stored readings hold these hashes, so a lake relies on their never changing.
+"""
 
 from typing import Any
 
