@@ -44,7 +44,7 @@ class Split(BaseModel, frozen=True, extra="forbid"):
 
     @model_validator(mode="after")
     def _selects_some_articles(self) -> Self:
-        if self.model_fields_set <= {"name", "label"}:
+        if not (self.sections or self.keywords or self.model_fields_set & {"since", "until"}):
             raise ValueError("give sections, keywords, since or until")
         if self.since > self.until:
             raise ValueError("since is after until")
