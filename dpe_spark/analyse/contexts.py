@@ -13,7 +13,7 @@ from dpe_spark.analyse.calendar import StoryUnit, stories
 from dpe_spark.analyse.pronouns import HE, PERSON, PRONOUN_REACH, SHE, WORD
 from dpe_spark.analyse.tables import REACH, STEPS_AWAY
 from dpe_spark.count.tables import UNKNOWN
-from dpe_spark.grouping import run_starts, runs
+from dpe_spark.grouping import owners, run_starts, runs
 from dpe_spark.lake.packing import pack, unpack
 
 ORDER = ("term_id", "period", "story", "article_id")
@@ -27,7 +27,7 @@ def context_rows(
     # People come first, and UNKNOWN is huge when it is read without its sign.
     places = np.flatnonzero(terms.view(np.uint32) < int(np.count_nonzero(kinds == PERSON)))
     places = places[np.argsort(terms[places], kind="stable")]
-    person, article = terms[places], np.searchsorted(offsets, places, side="right") - 1
+    person, article = terms[places], owners(offsets, places)
     windows, votes = _surroundings(terms, places, offsets[article], offsets[article + 1], kinds)
 
     firsts = run_starts(person, article)

@@ -13,7 +13,7 @@ from dpe_spark.analyse.tables import CHANGES, CONTEXTS, NEARNESS, REACH
 from dpe_spark.ask.model import Model
 from dpe_spark.ask.names import find_term
 from dpe_spark.errors import InputError, NotFoundError
-from dpe_spark.grouping import run_starts
+from dpe_spark.grouping import owners, run_starts
 from dpe_spark.ingest.stored import withdrawn_ids
 from dpe_spark.ingest.tables import ARTICLES, RECORDS
 from dpe_spark.lake.packing import unpack
@@ -135,7 +135,7 @@ def _best_mentions(rows: pa.Table, gains: NDArray[np.float32]) -> pa.Table:
     mentions, steps = np.divmod(np.flatnonzero((gains != 0).take(windows)), 2 * REACH)
     scores = np.bincount(mentions, gains[windows[mentions, steps]] * NEARNESS[steps], len(windows))
     mentions = np.flatnonzero(scores > 0)
-    articles = np.searchsorted(offsets, mentions, side="right") - 1
+    articles = owners(offsets, mentions)
     firsts = np.lexsort((-scores[mentions], articles))[run_starts(articles)]
     mentions, articles = mentions[firsts], articles[firsts]
     return (

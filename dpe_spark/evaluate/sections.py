@@ -18,7 +18,7 @@ from dpe_spark.ask.vectors import unit_length
 from dpe_spark.count.tables import STREAMS
 from dpe_spark.errors import InputError
 from dpe_spark.evaluate.lineup import Lineup, names_in, surnames, terms_for, vectors_of
-from dpe_spark.grouping import totals
+from dpe_spark.grouping import owners, totals
 from dpe_spark.lake.packing import unpack
 from dpe_spark.lake.row_groups import RowGroup, counts, scan
 
@@ -156,7 +156,7 @@ def _section_uses(model: Model, terms: Iterable[int]) -> dict[tuple[int, int], C
         ids, offsets = unpack(group.read("terms").combine_chunks()["terms"].chunk(0), np.int32)
         places = np.flatnonzero(is_wanted[ids])
         articles = group.read("period", "section", encoded=True)
-        found = articles.take(np.searchsorted(offsets, places, "right") - 1)
+        found = articles.take(owners(offsets, places))
         return counts(found.append_column("term", [ids[places]]))
 
     uses: dict[tuple[int, int], Counter[str]] = defaultdict(Counter)
