@@ -72,10 +72,10 @@ def bearers(model: Model, names: Collection[str]) -> dict[str, list[PersonRow]]:
     ids = {
         n: n if t is None else model.vocabulary["person_id"][t].as_py() for n, t in terms.items()
     }
-    keys = {name: fold(name) for name, term_id in terms.items() if term_id is None}
+    keys = {n: fold(n) for n, t in terms.items() if t is None and not PERSON_ID.fullmatch(n)}
     # Someone with a term has at least as many mentions as uses, which rules out most row groups.
     fewest = min((0 if t is None else model.uses[t].sum() for t in terms.values()), default=0)
-    likely_ids = [key for name, key in ids.items() if name not in keys or PERSON_ID.fullmatch(key)]
+    likely_ids = [key for name, key in ids.items() if name not in keys]
     rows = _people_with(model, likely_ids, keys.values(), fewest) if names else []
     by_id, by_key = {row["person_id"]: row for row in rows}, defaultdict(list)
     for row in rows:

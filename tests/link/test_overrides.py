@@ -50,6 +50,7 @@ def test_a_name_ruled_out_is_unlinked_and_its_namesakes_are_not():
         ('merge = [["Ivo Quill"]]', "merge, number 1"),
         ('non_people = ["Orton"]', "non_people: no such key; there are merge, split, not_people"),
         ('split = [{name = "A B", label = "x"}]', "give sections, keywords, since or until"),
+        ('split = [{name = "A B", label = "x", sections = []}]', "give sections"),
         ('merge = [["A B", "C D"]]\nnot_people = ["a b"]', "A B is listed twice"),
     ],
 )
