@@ -10,7 +10,7 @@ from typing import Any, TextIO
 from xopen import xopen
 
 from dpe_spark.ingest import limits
-from dpe_spark.ingest.records import UnreadableFile
+from dpe_spark.ingest.records import ENCODING_ADVICE, UnreadableFile
 from dpe_spark.ingest.sources import Source, is_stray, locate
 
 HEAD_BYTES = 1 << 20
@@ -36,12 +36,21 @@ def unpacked(source: Source) -> Iterator[tuple[io.BufferedReader, str]]:
 
 
 def lines(text: TextIO) -> Iterator[str]:
-    for line in iter(partial(text.readline, limits.RECORD_CHARACTERS + 1), ""):
-        if len(line) > limits.RECORD_CHARACTERS:
-            raise UnreadableFile(
-                f"a line is over the limit of {limits.RECORD_CHARACTERS:,} characters"
-            )
-        yield line
+    number = 1
+    try:
+        for line in iter(partial(text.readline, limits.RECORD_CHARACTERS + 1), ""):
+            if len(line) > limits.RECORD_CHARACTERS:
+                raise UnreadableFile(
+                    f"a line is over the limit of {limits.RECORD_CHARACTERS:,} characters"
+                )
+            yield line
+            number += 1
+    except UnicodeDecodeError as error:
+        number += error.object[: error.start].count(b"\n")  # The decoder reads ahead.
+        raise UnreadableFile(
+            f"line {number:,} is not {text.encoding} text. If it is damaged, mend it. "
+            f"If the whole file has another encoding, {ENCODING_ADVICE}"
+        ) from None
 
 
 def _only_member(archive: zipfile.ZipFile) -> str:

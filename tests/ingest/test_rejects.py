@@ -95,7 +95,10 @@ BAD_FILES = {
     "login-page.json": ("<html>Sign in</html>", "not valid JSON"),
     "mostly-bad.jsonl": (json_lines() + "oops\n" * 4, "4 of 7 records read are rejects"),
     "hopeless.jsonl": ("oops\n" * 20_000, "10,000 of 10,000 records read"),
-    "one-accent.csv": (b"date,text\n" + b"2019-06-03,x\n" * 9999 + b"2019-06-03,\xe9", "not utf-8"),
+    "one-accent.csv": (
+        b"date,text\n" + b"2019-06-03,x\n" * 9999 + b"2019-06-03,\xe9",
+        "line 10,001 is not utf-8",
+    ),
     "no-body.json": (json.dumps(envelope(NO_BODY)), "show-fields=bodyText"),
     "no-text.csv": ("id;date;words\n1;2019-06-03;x\n", "holds text. It has: id, date, words"),
     "no-date.csv": ("id,when,text\n1,2019-06-03,x\n", "ingest.date_column"),
