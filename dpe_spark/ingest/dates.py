@@ -18,7 +18,7 @@ _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _NUMBER = re.compile(r"-?(\d+)(?:\.\d+)?")
 _TICKS_PER_SECOND = {9: 1, 10: 1, 11: 10**3, 12: 10**3, 13: 10**3, 16: 10**6, 19: 10**9}
 # A day and an hour, with or without minutes, has as many digits as a Unix time.
-_DAY_AND_HOUR = re.compile(r"(19|20)\d\d(0\d|1[0-2])([0-2]\d|3[01])([01]\d|2[0-3])([0-5]\d)?")
+_DAY_AND_HOUR = re.compile(r"(19|20)\d\d(0\d|1[0-2])([0-2]\d|3[01])([01]\d|2[0-3])([0-5]\d)?(\.0)?")
 _ALL_NUMERIC = re.compile(r"(?<![\d:./+-])(\d\d?) ?([-/. ]) ?(\d\d?) ?\2 ?(\d{4}|\d\d)(?![\d:])")
 # dateutil reads GMT+1 as POSIX does, an hour west. JavaScript adds the zone's name in brackets.
 _ZONE_WORDS = re.compile(r"(?:GMT|UTC)(?=[+-]\d)|\([A-Za-z ]{6,}\)$")
@@ -57,8 +57,8 @@ class Dates:
     def _parse(self, text: str) -> datetime:
         if len(text) > _LONGEST_DATE:
             raise ValueError(text)
-        if _DAY_AND_HOUR.fullmatch(text) and not self._has_unix_times:
-            return datetime.fromisoformat(f"{text[:8]}T{text[8:]}")
+        if _DAY_AND_HOUR.fullmatch(text) and self._writes_hours:
+            return datetime.fromisoformat(f"{text[:8]}T{text[8:].removesuffix('.0')}")
         if (number := _NUMBER.fullmatch(text)) and len(number[1]) in _TICKS_PER_SECOND:
             return _EPOCH + timedelta(seconds=float(text) / _TICKS_PER_SECOND[len(number[1])])
         if number and len(number[1]) not in (8, 14):
@@ -91,11 +91,11 @@ class Dates:
         return days.pop()
 
     @cached_property
-    def _has_unix_times(self) -> bool:
-        """Whether most of the numbers that could be Unix times can be nothing else."""
+    def _writes_hours(self) -> bool:
+        """One Unix time in a hundred looks like a day and an hour. Two columns may differ."""
         texts = (str(value).strip() for value in self._all_dates())
-        numbers = [text for text in texts if text.isdecimal() and len(text) in _TICKS_PER_SECOND]
-        return 2 * sum(not _DAY_AND_HOUR.fullmatch(text) for text in numbers) >= len(numbers)
+        numbers = [text for text in texts if _NUMBER.fullmatch(text)]
+        return 3 * sum(bool(_DAY_AND_HOUR.fullmatch(text)) for text in numbers) >= len(numbers)
 
     @cached_property
     def _orders_that_fit(self) -> set[DateOrder]:

@@ -23,6 +23,7 @@ def read(value, others=(), order=None, zone=UTC):
         "2019/06/25 14:30",
         "20190625143000",
         201906251430,
+        201906251430.0,
         "Tue, 25 Jun 2019 14:30:00 GMT",
         "Tue, 25 Jun 2019 10:30:00 -0400",
         "Tue Jun 25 14:30:00 +0000 2019",
@@ -59,8 +60,9 @@ def test_what_is_not_a_whole_date_is_not_completed(value):
 
 
 def test_the_files_other_dates_tell_an_hour_from_a_unix_time():
-    assert read("2019062514", ["2019070100", "2019993099", None]) == MOMENT.replace(minute=0)
-    assert read("2019062514", [2019069999, 2019077777]) == datetime.fromtimestamp(2019062514, UTC)
+    assert read("2019062514", [1561473000, None]) == MOMENT.replace(minute=0)
+    times = [2019069999, 2019077777, 2019088888]
+    assert read("2019062514", times) == datetime.fromtimestamp(2019062514, UTC)
 
 
 def test_the_files_other_dates_settle_day_and_month():
