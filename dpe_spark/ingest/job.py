@@ -42,9 +42,8 @@ def run(context: StepContext, work: Plan) -> Facts:
     if revision_count:
         revisions = _revisions(context, record_builds, without_withdrawn=withdrawn > 0)
         _store_current_articles(context, revisions)
-        for batch in context.store.dataset(ARTICLES, context.build).to_batches(["characters"]):
-            articles += len(batch)
-            characters += pc.sum(batch["characters"], min_count=0).as_py()
+        sums = F.count("*"), F.coalesce(F.sum("characters"), F.lit(0))
+        articles, characters = context.read(ARTICLES, context.build).agg(*sums).collect()[0]
         conflicts = _count_undated_conflicts(revisions) if revision_count > articles else 0
     log.info(f"The lake holds {articles:,} articles.")
     if revision_count > articles:
@@ -152,7 +151,7 @@ def _revisions(context: StepContext, builds: list[str], *, without_withdrawn: bo
     revisions = (
         context.read(RECORDS, builds)
         .where(F.isnull("reason"))
-        .join(F.broadcast(files.select("read", "file_modified")), "read")
+        .join(files.select("read", "file_modified"), "read")
     )
     if without_withdrawn:
         return revisions.join(context.read(WITHDRAWN, context.build), "id", "left_anti")

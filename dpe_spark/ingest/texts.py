@@ -41,7 +41,7 @@ def current_articles(context: StepContext) -> DataFrame:
         _prefix("records", 12).alias("first"),
         F.expr(f"map({counts})[records]").alias("stretches"),
     )
-    articles = context.read(ARTICLES, ingest.id).join(F.broadcast(files), "read")
+    articles = context.read(ARTICLES, ingest.id).join(files, "read")
     stretch = F.col("first") + hash_range(F.col("stretches"))
     return articles.withColumn("stretch", stretch).drop("first", "stretches")
 
