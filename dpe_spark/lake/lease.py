@@ -52,7 +52,7 @@ class Lease:
         began = time.time()  # The monotonic clock stops while a machine sleeps.
         with self._filesystem.open_output_stream(self._path) as file:
             file.write(self._holder.encode())
-        if time.time() - self._claimed > EXPIRY_SECONDS / 2:
+        if not 0 <= time.time() - self._claimed <= EXPIRY_SECONDS / 2:
             self._give_way_to_others()
         self._claimed = began
 
