@@ -13,7 +13,6 @@ from dpe_spark.ask.vectors import Space, Vectors
 from dpe_spark.count.tables import VOCABULARY
 from dpe_spark.errors import NotFoundError
 from dpe_spark.lake.journal import Build, Journal, Run
-from dpe_spark.lake.row_groups import EVERY_ROW
 from dpe_spark.lake.store import Store
 from dpe_spark.periods import MONTHS_IN, PeriodLength, period_label
 from dpe_spark.text.folding import fold
@@ -146,11 +145,6 @@ class Model:
                 f"{self.vocabulary['term'][term_id]} is absent from {self.periods[period]}, "
                 f"and appears in {present}."
             )
-
-    def stored_vectors(
-        self, period: int, which: pc.Expression = EVERY_ROW
-    ) -> tuple[NDArray[np.int32], NDArray[np.float32]]:
-        return self.vectors.stored(period, which)
 
 
 def _unique_places(keys: list[str]) -> dict[str, int]:

@@ -12,7 +12,7 @@ import pyarrow.dataset as ds
 from numpy.typing import NDArray
 
 from dpe_spark.lake.packing import unpack
-from dpe_spark.lake.row_groups import stream
+from dpe_spark.lake.row_groups import EVERY_ROW, stream
 from dpe_spark.train.tables import VECTORS
 
 Ids = NDArray[np.int32]
@@ -55,7 +55,7 @@ class Vectors:
     def space(self, period: int, stop: int) -> Space:
         return Space(*self._mapped(period, stop, unit_length))
 
-    def stored(self, period: int, which: pc.Expression) -> tuple[Ids, Floats]:
+    def stored(self, period: int, which: pc.Expression = EVERY_ROW) -> tuple[Ids, Floats]:
         """Those of the terms that a period uses, rising, and their vectors as trained."""
         where = (pc.field("period") == period) & which
         rows = self._files_of(period).to_table(filter=where).sort_by("term_id")

@@ -104,7 +104,7 @@ def surnames(names: Sequence[str]) -> list[str]:
 def space_of(model: Model, period: int, term_ids: Iterable[int]) -> Space:
     """Those of the terms that the period uses."""
     wanted = pc.field("term_id").isin(pa.array(term_ids, pa.int32()))
-    found, vectors = model.stored_vectors(period, wanted)
+    found, vectors = model.vectors.stored(period, wanted)
     return Space(found, unit_length(vectors))
 
 

@@ -29,7 +29,7 @@ def write_parquet(model: Model, folder: Path) -> None:
 
 def _vectors(model: Model) -> Iterator[pa.Table]:
     for period, label in enumerate(model.periods):
-        term_ids, vectors = model.stored_vectors(period)
+        term_ids, vectors = model.vectors.stored(period)
         yield pa.table(
             {
                 "period": pa.repeat(label, len(term_ids)),

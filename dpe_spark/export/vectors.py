@@ -32,7 +32,7 @@ def write_word2vec(model: Model, folder: Path) -> None:
     """A file for each period, commonest term first, as gensim's `restrict_vocab` expects."""
     keys = pa.array(distinct_keys(model.terms))
     for period, label in enumerate(model.periods):
-        term_ids, vectors = model.stored_vectors(period)
+        term_ids, vectors = model.vectors.stored(period)
         order = np.argsort(-model.uses[term_ids, period], kind="stable")
         with (folder / f"{label}.txt").open("w", encoding="utf-8", newline="\n") as file:
             print(*vectors.shape, file=file)
@@ -52,7 +52,7 @@ def write_factors(model: Model, folder: Path) -> None:
     counts = pa.table([np.arange(len(keys)), keys, *model.uses.T], ["row", "term", *model.periods])
     (folder / "counts.csv").write_text(as_csv(counts), "utf-8", newline="")
     for period in range(len(model.periods)):
-        term_ids, vectors = model.stored_vectors(period)
+        term_ids, vectors = model.vectors.stored(period)
         factors = np.zeros((len(keys), vectors.shape[1]), np.float32)
         factors[term_ids] = vectors
         for name, factor in zip("uv", np.hsplit(factors, 2), strict=True):
