@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from dpe_spark.link.people_in_texts import find_people
 
 __all__ = ["DpeError", "Lake", "find_people", "open_lake"]
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 
 # Imported on first use, so that the command line and Spark's workers start quickly.
 _HOMES = {"Lake": "ask.lake", "open_lake": "ask.lake", "find_people": "link.people_in_texts"}
