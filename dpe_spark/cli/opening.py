@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import atexit
 import gc
 import sys
 from importlib import import_module
@@ -22,8 +23,10 @@ class _NoPandas:
 
 def open_lake(path: str, model: str) -> Lake:
     """Arrow imports pandas if it can, which takes as long as most answers. It tries only once."""
-    # Imports make most of a query's objects, and those last, so looking for garbage is wasted.
+    # Imports make most of a query's objects, and those last, so looking for garbage is wasted,
+    # above all in the several passes that Python makes at exit.
     gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
     sys.meta_path.insert(0, _NoPandas)
     try:
         import_module("pyarrow").scalar(0)
