@@ -1,7 +1,6 @@
 """The passages behind a change, or that tie a person to a word."""
 
 import re
-from collections import Counter
 from typing import Any
 
 import numpy as np
@@ -13,7 +12,7 @@ from dpe_spark.analyse.tables import CHANGES, CONTEXTS, NEARNESS, REACH
 from dpe_spark.ask.model import Model
 from dpe_spark.ask.names import find_term
 from dpe_spark.errors import InputError, NotFoundError
-from dpe_spark.grouping import owners, run_starts
+from dpe_spark.grouping import begins_run, owners, run_starts
 from dpe_spark.ingest.stored import withdrawn_ids
 from dpe_spark.ingest.tables import ARTICLES, RECORDS
 from dpe_spark.lake.packing import unpack
@@ -114,18 +113,17 @@ def _best_articles(
     current = where & ~pc.field("article_id").isin(withdrawn_ids(model.store, model.latest_ingest))
 
     def scored(group: RowGroup) -> pa.Table:
-        rows = group.read(*CONTEXTS.schema.names)
-        return _best_mentions(rows.filter(current), gains)
+        # Filtering first would copy every window.
+        return _best_mentions(group.read(*CONTEXTS.schema.names), gains).filter(current)
 
     nothing = _best_mentions(CONTEXTS.schema.empty_table(), gains)
     contexts = model.store.dataset(CONTEXTS, model.build("analyse").id)
     rows = pa.concat_tables([nothing, *scan(contexts, scored, where)])
-    ranked = np.argsort(-rows["score"].to_numpy(), kind="stable").tolist()
-    stories, seen, turns = rows["story"].to_pylist(), Counter[int](), {}
-    for row in ranked:
-        turns[row] = seen[stories[row]]
-        seen[stories[row]] += 1
-    return rows.take(pa.array(sorted(ranked, key=turns.__getitem__)[:top], pa.int64()))
+    scores, stories = rows["score"].to_numpy(), rows["story"].to_numpy()
+    by_story, places = np.lexsort((-scores, stories)), np.arange(len(rows))
+    turns = np.empty_like(places)
+    turns[by_story] = places - np.maximum.accumulate(places * begins_run(stories[by_story]))
+    return rows.take(np.lexsort((-scores, turns))[:top])
 
 
 def _best_mentions(rows: pa.Table, gains: NDArray[np.float32]) -> pa.Table:
