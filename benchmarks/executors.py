@@ -20,21 +20,31 @@ import pyspark
 import dpe_spark
 from dpe_spark.count import job as count
 from dpe_spark.lake.context import StepContext
+from dpe_spark.pipeline import run_steps
+from dpe_spark.sample.newspaper import write_newspaper
 from dpe_spark.settings.choices import settings_from
 from dpe_spark.tag import job as tag
 
 NEEDED = {"builds", "runs", "records", "files", "articles", "mentions", "omissions", "people"}
 
 
+def warm_up():
+    """Each executor starts its JVM and Python once, however large the corpus."""
+    with tempfile.TemporaryDirectory() as folder:
+        write_newspaper(Path(folder, "dumps"))
+        steps = ["ingest", "tag", "link", "count"]
+        run_steps(Path(folder, "lake"), [f"{folder}/dumps"], steps=steps)
+
+
 def time_steps(lake):
     """Prints each step's seconds, in a copy of the lake that has no tags."""
+    warm_up()
     with tempfile.TemporaryDirectory(dir=Path(lake).parent) as copy:
         for table in (path for path in Path(lake).iterdir() if path.name in NEEDED):
             shutil.copytree(table, Path(copy, table.name), copy_function=os.link)
         model = dpe_spark.open_lake(copy).model
         settings, builds = settings_from(model.run.settings), model.run.builds
         context = StepContext(model.store, model.journal, settings, builds, "timed", "timed")
-        context.spark.range(100).count()  # waits for the executors
         for step in (tag, count):
             began = time.perf_counter()
             step.run(context)
