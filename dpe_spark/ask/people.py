@@ -113,8 +113,12 @@ def _mentions_in(group: RowGroup, months: range | None) -> NDArray[np.int64]:
     """Those of each row of `people`."""
     if months is None:
         return group.read("mentions")["mentions"].to_numpy()
-    rows = group.read("months", "month_mentions")
-    month, count = (pc.list_flatten(column).to_numpy() for column in rows.columns)
+    return mentions_during(group.read("months", "month_mentions"), months)
+
+
+def mentions_during(rows: pa.Table, months: range) -> NDArray[np.int64]:
+    """Those of each row of `people`, in some months."""
+    month, count = (pc.list_flatten(rows[c]).to_numpy() for c in ("months", "month_mentions"))
     during = (month >= months.start) & (month < months.stop)
     owners = pc.list_parent_indices(rows["months"]).to_numpy()
     return np.bincount(owners[during], count[during], len(rows)).astype(np.int64)

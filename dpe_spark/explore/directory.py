@@ -11,7 +11,7 @@ from rapidfuzz import fuzz, process
 
 from dpe_spark.ask import names
 from dpe_spark.ask.model import Model
-from dpe_spark.ask.people import MOST_FIRST
+from dpe_spark.ask.people import MOST_FIRST, mentions_during
 from dpe_spark.errors import InputError, NotFoundError
 from dpe_spark.lake.row_groups import RowGroup, in_threads, scan
 from dpe_spark.link.tables import PEOPLE, PERSON_ID
@@ -114,13 +114,11 @@ class Directory:
 
     def most_mentioned(self, months: range, top: int) -> pa.Table | None:
         """The first people of some months. None if one who is not in memory could be among them."""
-        month, count = (pc.list_flatten(self._known[c]) for c in ("months", "month_mentions"))
-        owners = pc.list_parent_indices(self._known["months"]).to_numpy()
-        mentions = np.bincount(owners, np.where(np.isin(month, months), count, 0), len(self._known))
+        mentions = mentions_during(self._known, months)
         if np.count_nonzero(mentions >= self._least) < top:
             return None
         rows = self._known.select(["person_id", "person"])
-        return rows.append_column("mentions", [mentions.astype(int)]).sort_by(MOST_FIRST)[:top]
+        return rows.append_column("mentions", [mentions]).sort_by(MOST_FIRST)[:top]
 
     def _may_be_someone(self, name: str) -> bool:
         """Spares a misspelt name the scan."""
