@@ -20,7 +20,7 @@ from dpe_spark.errors import InputError
 from dpe_spark.evaluate.lineup import Lineup, names_in, surnames, terms_for, vectors_of
 from dpe_spark.grouping import owners, totals
 from dpe_spark.lake.packing import unpack
-from dpe_spark.lake.row_groups import RowGroup, counts, scan
+from dpe_spark.lake.row_groups import RowGroup, counts, in_threads, scan
 
 _MOST_ROUNDS = 100
 
@@ -56,7 +56,7 @@ def score_sections(lineup: Lineup, thresholds: Thresholds) -> pa.Table:
             f"few for {min(thresholds.clusters)} clusters. Lower --min-mentions or --clusters."
         )
     subsets = {"all": shared, "clear surnames": [p for p in shared if p.has_clear_surname]}
-    # Most of the products are small, and BLAS's threads would spin between them.
+    # Most of the products are small, so the cores share out whole clusterings instead.
     with threadpool_limits(1, "blas"):
         rows = [
             {"names": names, "scope": scope, "model": model.name, "people": len(people)}
@@ -120,10 +120,11 @@ def _nmi_columns(
     for people in groups:
         points = np.array([vectors[person] for person in people])
         _, sections = np.unique([person.section for person in people], return_inverse=True)
-        for clusters, seed in product(thresholds.clusters, range(thresholds.seeds)):
-            if len(people) > clusters:
-                members = spherical_k_means(points, clusters, seed)
-                scores[clusters].append(normalized_mutual_info_score(sections, members))
+        sizes = [clusters for clusters in thresholds.clusters if len(people) > clusters]
+        trials = list(product([points], sizes, range(thresholds.seeds)))
+        found = in_threads(lambda trial: spherical_k_means(*trial), trials)
+        for (_, clusters, _), members in zip(trials, found, strict=True):
+            scores[clusters].append(normalized_mutual_info_score(sections, members))
     means = {clusters: float(np.mean(own)) for clusters, own in scores.items()}
     columns = {f"nmi_{clusters}": means.get(clusters) for clusters in thresholds.clusters}
     return columns | {"nmi": float(np.mean(list(means.values()))) if means else None}
