@@ -23,6 +23,7 @@ from threadpoolctl import threadpool_limits
 
 from dpe_spark.ingest.reading import FileReport, read_file
 from dpe_spark.ingest.sources import list_sources
+from dpe_spark.ingest.texts import TextFrame
 from dpe_spark.lake.session import spark_session
 from dpe_spark.settings import Settings
 from dpe_spark.settings.tag import Tagging
@@ -134,7 +135,8 @@ def worker_peaks(texts: Sequence[str], passes: int) -> Iterator[int]:
         rows = pa.table({"text_hash": list(map(str, range(len(texts)))), "text": texts})
         pq.write_table(rows, Path(folder, "texts.parquet"), row_group_size=2048)
         for _ in range(passes):
-            tagged = ENGINES["fast"].tag(spark_session().read.parquet(folder), Tagging())
+            frame = TextFrame(spark_session().read.parquet(folder))
+            tagged = ENGINES["fast"].tag(frame, Tagging())
             tagged.write.format("noop").mode("append").save()
             workers = (p for p in family() if "pyspark.daemon" in (p / "cmdline").read_text())
             yield max(

@@ -21,7 +21,7 @@ from dpe_spark.count.thresholds import default_min_count, thin_periods
 from dpe_spark.count.weighting import Weighting, weighting_for
 from dpe_spark.errors import InputError
 from dpe_spark.grouping import runs
-from dpe_spark.ingest.texts import TEXT_KEY, Texts, by_stretch, current_articles
+from dpe_spark.ingest.texts import TEXT_KEY, current_articles, texts_of
 from dpe_spark.lake.context import StepContext
 from dpe_spark.lake.frames import map_partitions, one_task_each, own
 from dpe_spark.lake.journal import Facts
@@ -47,10 +47,8 @@ def run(context: StepContext) -> Facts:
     if left_out:
         log.info("Left out, with too little text to embed: %s", ", ".join(left_out))
 
-    shares = by_stretch(_with_spans(context, articles, numbers), sum(characters.values()))
-    texts = Texts.of(context)
-    drafts = map_partitions(shares, lambda share: draft(texts.read(share)), DRAFTS)
-    drafts.persist(StorageLevel.DISK_ONLY)
+    texts = texts_of(context, _with_spans(context, articles, numbers), sum(characters.values()))
+    drafts = texts.map(draft, DRAFTS).persist(StorageLevel.DISK_ONLY)
     try:
         vocabulary, tokens, min_count = _vocabulary(context, drafts)
         keys = vocabulary["key"].combine_chunks()

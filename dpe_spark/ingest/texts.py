@@ -5,7 +5,7 @@ is a *stretch* of its files. The articles of a stretch go to one task, which rea
 """
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
 import pyarrow as pa
@@ -17,7 +17,7 @@ from pyspark.sql import functions as F
 from dpe_spark.grouping import runs
 from dpe_spark.ingest.tables import ARTICLES, FILES, RECORDS
 from dpe_spark.lake.context import StepContext
-from dpe_spark.lake.frames import map_partitions, route, task_count
+from dpe_spark.lake.frames import Rows, map_partitions, route, task_count
 from dpe_spark.text.slices import bounded_slices, even_slices
 
 # What it takes to find an article's text.
@@ -114,8 +114,25 @@ def _texts(records: ds.Dataset, hashes: pa.Array) -> pa.Array:
     return found["text"].take(pc.index_in(hashes, found["text_hash"])).combine_chunks()
 
 
-def texts_of(context: StepContext, articles: DataFrame, characters: int) -> DataFrame:
-    """The `text_hash` and `text` of rows that have `TEXT_KEY`, and about so much text."""
-    schema = pa.schema({"text_hash": pa.string(), "text": pa.string()})
-    rows = by_stretch(articles.select(*TEXT_KEY), characters)
-    return map_partitions(rows, Texts.of(context).read, schema)
+@dataclass(frozen=True)
+class TextFrame:
+    """Rows with a `text_hash`, whose `text` need not pass through the JVM."""
+
+    rows: DataFrame
+    add_text: Callable[[Iterator[pa.RecordBatch]], Iterator[pa.RecordBatch]] = iter
+    """Unset, the rows have their text already."""
+
+    def map(
+        self, function: Callable[[Iterator[pa.RecordBatch]], Iterable[Rows]], schema: pa.Schema
+    ) -> DataFrame:
+        add_text = self.add_text
+        return map_partitions(self.rows, lambda rows: function(add_text(rows)), schema)
+
+    def loaded(self) -> DataFrame:
+        """`text_hash` and `text`, for Spark SQL."""
+        return self.map(iter, pa.schema({"text_hash": pa.string(), "text": pa.string()}))
+
+
+def texts_of(context: StepContext, articles: DataFrame, characters: int) -> TextFrame:
+    """From rows that have `TEXT_KEY`, and about so much text."""
+    return TextFrame(by_stretch(articles, characters), Texts.of(context).read)

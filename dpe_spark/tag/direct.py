@@ -25,11 +25,12 @@ def tag_texts(texts: Sequence[str], tagging: Tagging) -> pa.Table:
 
 
 def _tag_on_spark(texts: Sequence[str], tagging: Tagging) -> pa.Table:
+    from dpe_spark.ingest.texts import TextFrame
     from dpe_spark.lake.session import spark_session
     from dpe_spark.tag.engines import ENGINES
 
     numbered = [(str(number), text) for number, text in enumerate(texts)]
     frame = spark_session().createDataFrame(numbered, "text_hash string, text string")
-    rows = ENGINES[tagging.engine].tag(frame, tagging).collect()
+    rows = ENGINES[tagging.engine].tag(TextFrame(frame), tagging).collect()
     rows.sort(key=lambda row: int(row.text_hash))
     return pa.Table.from_pylist([row.asDict() for row in rows], _NAMES)

@@ -1,4 +1,4 @@
-"""The tagging engines. Each turns a frame of `text_hash` and `text` into rows of `tags`."""
+"""The tagging engines. Each turns a frame of texts into rows of `tags`."""
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
@@ -10,7 +10,7 @@ import xxhash
 from numpy.typing import NDArray
 from pyspark.sql import DataFrame
 
-from dpe_spark.lake.frames import map_partitions
+from dpe_spark.ingest.texts import TextFrame
 from dpe_spark.lake.journal import digest
 from dpe_spark.settings.tag import Tagging
 from dpe_spark.tag.cascade import doubtful_passages, settled_labels
@@ -28,7 +28,7 @@ _OnTokens = Callable[[pa.RecordBatch, Tokens], pa.RecordBatch]
 
 @dataclass(frozen=True)
 class Engine:
-    tag: Callable[[DataFrame, Tagging], DataFrame]
+    tag: Callable[[TextFrame, Tagging], DataFrame]
     identity: Callable[[Tagging], object]
     """All that decides its answers."""
     characters_per_commit: int
@@ -40,7 +40,7 @@ def tagger_fingerprint(tagging: Tagging) -> str:
     return f"{tagging.engine}-{digest(identity, TOKENISER_VERSION)}"
 
 
-def _tag_fast(texts: DataFrame, tagging: Tagging) -> DataFrame:
+def _tag_fast(texts: TextFrame, tagging: Tagging) -> DataFrame:
     weights = read_weights(tagging.weights)
 
     def names(batch: pa.RecordBatch, tokens: Tokens) -> pa.RecordBatch:
@@ -49,7 +49,7 @@ def _tag_fast(texts: DataFrame, tagging: Tagging) -> DataFrame:
     return _map_tokens(texts, names, TAGS.schema)
 
 
-def _tag_with_spark_nlp(texts: DataFrame, tagging: Tagging) -> DataFrame:
+def _tag_with_spark_nlp(texts: TextFrame, tagging: Tagging) -> DataFrame:
     def passages(batch: pa.RecordBatch, tokens: Tokens) -> pa.RecordBatch:
         return passage_rows(batch, tokens, *cut_passages(tokens))
 
@@ -59,7 +59,7 @@ def _tag_with_spark_nlp(texts: DataFrame, tagging: Tagging) -> DataFrame:
     return _map_tokens(_with_marks(texts, passages, tagging), names, TAGS.schema)
 
 
-def _tag_in_cascade(texts: DataFrame, tagging: Tagging) -> DataFrame:
+def _tag_in_cascade(texts: TextFrame, tagging: Tagging) -> DataFrame:
     # The fast tagger runs on both sides of the transformer: that costs less than carrying it over.
     weights, confidence = read_weights(tagging.weights), tagging.confidence
 
@@ -75,22 +75,22 @@ def _tag_in_cascade(texts: DataFrame, tagging: Tagging) -> DataFrame:
     return _map_tokens(_with_marks(texts, passages, tagging), names, TAGS.schema)
 
 
-def _map_tokens(texts: DataFrame, function: _OnTokens, schema: pa.Schema) -> DataFrame:
+def _map_tokens(texts: TextFrame, function: _OnTokens, schema: pa.Schema) -> DataFrame:
     def mapped(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
         for batch in batches:
             for part in bounded_slices(batch):
                 yield function(part, tokenise(part["text"]))
 
-    return map_partitions(texts, mapped, schema)
+    return texts.map(mapped, schema)
 
 
-def _with_marks(texts: DataFrame, choose_passages: _OnTokens, tagging: Tagging) -> DataFrame:
+def _with_marks(texts: TextFrame, choose_passages: _OnTokens, tagging: Tagging) -> TextFrame:
     from dpe_spark.tag.transformer import person_marks
 
     # Passages, not texts, are dealt out, so that one long live blog does not hold up a task.
-    cores = texts.sparkSession.sparkContext.defaultParallelism
+    cores = texts.rows.sparkSession.sparkContext.defaultParallelism
     passages = _map_tokens(texts, choose_passages, PASSAGES).repartition(4 * cores)
-    return texts.join(person_marks(passages, tagging), "text_hash", "left")
+    return TextFrame(texts.loaded().join(person_marks(passages, tagging), "text_hash", "left"))
 
 
 def _tag_rows(texts: pa.RecordBatch, spans: Mapping[str, pa.ListArray]) -> pa.RecordBatch:

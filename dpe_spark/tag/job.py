@@ -7,7 +7,7 @@ from itertools import pairwise
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
-from dpe_spark.ingest.texts import TEXT_KEY, current_articles, hash_prefix, texts_of
+from dpe_spark.ingest.texts import current_articles, hash_prefix, texts_of
 from dpe_spark.lake.context import StepContext
 from dpe_spark.lake.journal import Facts
 from dpe_spark.settings import Settings
@@ -32,9 +32,9 @@ def tag_articles(context: StepContext, articles: DataFrame, tagging: Tagging) ->
     # Articles with the same text share one row. A task that runs again must pick the same record.
     pending = (
         articles.join(context.read(TAGS, tagger), "text_hash", "left_anti")
-        .groupBy("text_hash")
-        .agg(F.min(F.struct(*TEXT_KEY)).alias("record"))
-        .select("record.*")
+        .groupBy("text_hash", "characters")
+        .agg(F.min(F.struct("records", "stretch")).alias("record"))
+        .select("text_hash", "characters", "record.*")
     )
     prefix = hash_prefix()
     totals = pending.agg(F.count("*"), F.sum("characters"), F.min(prefix), F.max(prefix))

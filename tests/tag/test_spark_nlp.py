@@ -8,6 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from dpe_spark.errors import InputError
+from dpe_spark.ingest.texts import TextFrame
 from dpe_spark.settings.tag import Tagging
 from dpe_spark.tag.engines import ENGINES, tagger_fingerprint
 from dpe_spark.tag.model_files import converted_model
@@ -28,7 +29,7 @@ TEXTS = {
 
 def names(spark, tagging, texts=TEXTS, partitions=1):
     frame = spark.createDataFrame(list(texts.items()), "text_hash string, text string")
-    rows = ENGINES["spark-nlp"].tag(frame.repartition(partitions), tagging).collect()
+    rows = ENGINES["spark-nlp"].tag(TextFrame(frame.repartition(partitions)), tagging).collect()
     return {
         key: [texts[key][start:end] for start, end in zip(starts, ends, strict=True)]
         for key, starts, ends in rows

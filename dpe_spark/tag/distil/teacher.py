@@ -42,7 +42,7 @@ def tagged_sample(context: StepContext, teacher: Tagging, characters: int) -> pa
     tagger = tagger_fingerprint(teacher)
     sample = _sample(context, context.read(TAGS, tagger), characters).cache()
     tag_articles(context, sample, teacher)
-    texts = texts_of(context, sample, characters)
+    texts = texts_of(context, sample, characters).loaded()
     rows = texts.join(context.read(TAGS, tagger), "text_hash").collect()
     sample.unpersist()
     schema = TAGS.schema.append(pa.field("text", pa.large_string()))
