@@ -22,7 +22,6 @@ from scipy.linalg import orthogonal_procrustes
 
 import dpe_spark
 from benchmarks.counting import best_of
-from dpe_spark.ask.vectors import unit_length
 from dpe_spark.cli.app import Format
 from dpe_spark.cli.output import show
 from dpe_spark.count import job as count
@@ -36,6 +35,7 @@ from dpe_spark.evaluate.sheets import read_posts
 from dpe_spark.evaluate.similarity import read_pairs, score_similarity
 from dpe_spark.lake.context import StepContext
 from dpe_spark.lake.packing import pack
+from dpe_spark.lengths import unit_length
 from dpe_spark.pipeline import run_steps
 from dpe_spark.settings.choices import read_choices, settings_from
 from dpe_spark.train import job as train

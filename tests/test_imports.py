@@ -6,8 +6,8 @@ from pathlib import Path
 PACKAGE = Path(__file__).parents[1] / "dpe_spark"
 # Each part may import only those before it.
 ORDER = [
-    *("__version__", "errors", "defaults", "periods", "grouping", "settings", "lake", "text"),
-    *("ingest", "tag", "link", "count", "train", "analyse"),
+    *("__version__", "errors", "defaults", "periods", "grouping", "lengths", "settings"),
+    *("lake", "text", "ingest", "tag", "link", "count", "train", "analyse"),
     *("ask", "evaluate", "explore", "export", "sample", "download", "pipeline", "vacuum"),
     *("__init__", "cli", "__main__"),
 ]

@@ -7,15 +7,11 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from dpe_spark.lake.packing import unpack
+from dpe_spark.lengths import unit_length
 
 _DIMENSIONS = 128
 # So many vectors stay in the processor's cache while they are added.
 _ROWS_AT_ONCE = 256
-
-
-def unit_rows(vectors: NDArray[np.float64]) -> NDArray[np.float64]:
-    """A zero row stays zero."""
-    return vectors / np.linalg.norm(vectors, axis=-1, keepdims=True).clip(1e-12)
 
 
 def vector_rows(rows: pa.Table | pa.RecordBatch) -> NDArray[np.float32]:
@@ -35,11 +31,11 @@ def term_meanings(periods: Iterable[pa.Table], terms: int) -> NDArray[np.float32
         total = np.zeros((terms, vectors.shape[1])) if total is None else total
         total[rows["term_id"].to_numpy()] += vectors
     assert total is not None
-    centred = unit_rows(total)
+    centred = unit_length(total)
     centred -= centred.mean(axis=0)
     variances, axes = np.linalg.eigh(centred.T @ centred)
     scales = variances[-_DIMENSIONS:].clip(1e-12) ** -0.25
-    return unit_rows(centred @ axes[:, -_DIMENSIONS:] * scales).astype(np.float32)
+    return unit_length(centred @ axes[:, -_DIMENSIONS:] * scales).astype(np.float32)
 
 
 def cosine_distances(changes: pa.Table, periods: Iterable[pa.Table]) -> NDArray[np.float64]:
@@ -48,7 +44,7 @@ def cosine_distances(changes: pa.Table, periods: Iterable[pa.Table]) -> NDArray[
     distances = np.zeros(len(changes))
     earlier: dict[int, NDArray[np.float64]] = {}
     for period, rows in enumerate(periods):
-        vectors = unit_rows(vector_rows(rows).astype(float))
+        vectors = unit_length(vector_rows(rows).astype(float))
         now = dict(zip(rows["term_id"].to_pylist(), vectors, strict=True))
         for row in np.flatnonzero(until == period):
             distances[row] = 1 - earlier[people[row]] @ now[people[row]]

@@ -10,12 +10,12 @@ from numpy.typing import NDArray
 
 from dpe_spark.analyse.contexts import Coverage
 from dpe_spark.analyse.distance import MIN_STORIES
-from dpe_spark.analyse.meanings import unit_rows
 from dpe_spark.analyse.significance import p_value
 from dpe_spark.analyse.sparse import Floats, Vectors, largest
 from dpe_spark.analyse.tables import NAMESAKES, SIGNIFICANT, STEPS_AWAY
 from dpe_spark.analyse.wording import article_vectors
 from dpe_spark.grouping import run_starts
+from dpe_spark.lengths import unit_length
 
 Group = NDArray[np.bool_]
 
@@ -52,7 +52,7 @@ def namesakes(coverage: Coverage, weights: Floats, meanings: NDArray[np.float32]
 
 
 def _embedded(words: Vectors, meanings: NDArray[np.float32]) -> Floats:
-    return unit_rows(words.times(meanings).astype(float))
+    return unit_length(words.times(meanings).astype(float))
 
 
 def _split(vectors: Floats) -> Group:
@@ -64,7 +64,7 @@ def _split(vectors: Floats) -> Group:
         axis /= max((axis @ axis) ** 0.5, 1e-12)
     group = centred @ axis > 0
     for _ in range(8):
-        one, other = unit_rows(np.stack([group, ~group]) @ vectors)
+        one, other = unit_length(np.stack([group, ~group]) @ vectors)
         group, previous = vectors @ (one - other) > 0, group
         if np.array_equal(group, previous):
             break

@@ -5,9 +5,10 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from dpe_spark.ask.model import Model
-from dpe_spark.ask.vectors import Floats, Ids, Space, unit_length
+from dpe_spark.ask.vectors import Floats, Ids, Space
 from dpe_spark.errors import InputError
 from dpe_spark.lake.row_groups import in_threads
+from dpe_spark.lengths import unit_length
 
 # A vector from fewer uses in a period is mostly the one or two sentences that made it.
 _MIN_USES = 5

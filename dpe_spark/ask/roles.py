@@ -9,8 +9,9 @@ from numpy.typing import NDArray
 from dpe_spark.ask.model import Model
 from dpe_spark.ask.names import find_term
 from dpe_spark.ask.neighbours import nearest
-from dpe_spark.ask.vectors import Space, unit_length
+from dpe_spark.ask.vectors import Space
 from dpe_spark.errors import InputError
+from dpe_spark.lengths import unit_length
 
 # Someone is close once this far along from the period's median person to a perfect match.
 # A fixed cosine would not do: in some models everyone is alike.

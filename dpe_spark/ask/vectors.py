@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -13,6 +12,7 @@ from numpy.typing import NDArray
 
 from dpe_spark.lake.packing import unpack
 from dpe_spark.lake.row_groups import EVERY_ROW, stream
+from dpe_spark.lengths import lengths, unit_length
 from dpe_spark.train.tables import VECTORS
 
 Ids = NDArray[np.int32]
@@ -63,7 +63,7 @@ class Vectors:
 
     def cosines(self, period: int, stop: int, target: Floats) -> tuple[Ids, Floats]:
         """Each term's cosine with a unit vector. For one question, this is quicker than a space."""
-        return self._mapped(period, stop, lambda rows: np.vecdot(rows, target) / _lengths(rows))
+        return self._mapped(period, stop, lambda rows: np.vecdot(rows, target) / lengths(rows))
 
     def _mapped(
         self, period: int, stop: int, function: Callable[[Floats], Floats]
@@ -100,18 +100,8 @@ class Vectors:
         return found
 
 
-def unit_length(vectors: Floats) -> Floats:
-    return vectors / _lengths(vectors)[..., None]
-
-
 def _folded(vectors: Floats) -> tuple[Floats, Floats]:
     """U + V, and the length of U - V, scaled so that products stay as they were."""
     left, right = np.split(vectors, 2, axis=-1)
     difference, scale = left - right, np.float32(0.5**0.5)
     return (left + right) * scale, np.sqrt(np.vecdot(difference, difference)) * scale
-
-
-def _lengths(vectors: Floats) -> Floats:
-    """A zero vector counts as 1, so that it stays zero and is like nothing."""
-    lengths: Any = np.sqrt(np.vecdot(vectors, vectors))
-    return lengths + (lengths == 0)

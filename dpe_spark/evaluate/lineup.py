@@ -15,9 +15,10 @@ from numpy.typing import NDArray
 from dpe_spark.ask.lake import open_lake
 from dpe_spark.ask.model import Model
 from dpe_spark.ask.names import SeveralPeopleError, bearers, closest_person
-from dpe_spark.ask.vectors import Space, unit_length
+from dpe_spark.ask.vectors import Space
 from dpe_spark.errors import InputError
 from dpe_spark.evaluate.sheets import Days, month_days
+from dpe_spark.lengths import unit_length
 from dpe_spark.text.tokens import tokenise
 from dpe_spark.train.tables import VECTORS
 

@@ -14,13 +14,13 @@ from sklearn.metrics import normalized_mutual_info_score
 from threadpoolctl import threadpool_limits
 
 from dpe_spark.ask.model import Model
-from dpe_spark.ask.vectors import unit_length
 from dpe_spark.count.tables import STREAMS
 from dpe_spark.errors import InputError
 from dpe_spark.evaluate.lineup import Lineup, names_in, surnames, terms_for, vectors_of
 from dpe_spark.grouping import owners, totals
 from dpe_spark.lake.packing import unpack
 from dpe_spark.lake.row_groups import RowGroup, counts, in_threads, scan
+from dpe_spark.lengths import unit_length
 
 _MOST_ROUNDS = 100
 

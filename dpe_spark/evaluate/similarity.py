@@ -13,10 +13,10 @@ from numpy.typing import NDArray
 from scipy.stats import spearmanr
 
 from dpe_spark.ask.model import Model
-from dpe_spark.ask.vectors import unit_length
 from dpe_spark.errors import InputError
 from dpe_spark.evaluate.lineup import Lineup, vectors_of
 from dpe_spark.ingest.small_files import text_of
+from dpe_spark.lengths import unit_length
 
 _NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?")
 _DELIMITERS = "\t;,| "

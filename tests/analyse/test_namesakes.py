@@ -1,7 +1,7 @@
 import numpy as np
 
-from dpe_spark.analyse.meanings import unit_rows
 from dpe_spark.analyse.namesakes import centred_on_usage, namesakes
+from dpe_spark.lengths import unit_length
 from tests.analyse.archives import (
     FIELD_WORDS,
     FIELDS,
@@ -23,7 +23,7 @@ def flags(archive):
     meanings[PEOPLE:] += np.repeat(chance.normal(size=(FIELDS, 32)), FIELD_WORDS, axis=0)
     usage = np.ones(TERMS)
     usage[words_of(FILLER)] = FIELDS
-    meanings = centred_on_usage(unit_rows(meanings), usage)
+    meanings = centred_on_usage(unit_length(meanings), usage)
     return [namesakes(person, WEIGHTS, meanings).to_pylist() for person in archive.people()]
 
 

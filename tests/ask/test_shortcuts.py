@@ -9,8 +9,9 @@ import pytest
 import dpe_spark
 from dpe_spark.ask import names
 from dpe_spark.ask.neighbours import nearest, nearest_by_bounds, neighbours_once
-from dpe_spark.ask.vectors import Space, unit_length
+from dpe_spark.ask.vectors import Space
 from dpe_spark.explore.directory import Directory
+from dpe_spark.lengths import unit_length
 from dpe_spark.text.folding import fold
 from tests.evaluate.planted import plant
 

@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 from sklearn.cluster import kmeans_plusplus
 
-from dpe_spark.ask.vectors import unit_length
 from dpe_spark.evaluate.lineup import open_lineup
 from dpe_spark.evaluate.sections import Thresholds, labelled_people, spherical_k_means
+from dpe_spark.lengths import unit_length
 from tests.evaluate.planted import plant
 
 SPORT, ARTS = ["A Ash", "B Birch", "C Cedar"], ["D Dell", "E Elm", "F Fir"]

@@ -7,12 +7,12 @@ import pyarrow as pa
 import pytest
 from scipy.sparse import csr_matrix
 
-from dpe_spark.ask.vectors import unit_length
 from dpe_spark.count.tables import PPMI, VOCABULARY
 from dpe_spark.lake.context import StepContext
 from dpe_spark.lake.journal import Build, Journal, Run
 from dpe_spark.lake.packing import pack, unpack
 from dpe_spark.lake.store import Store
+from dpe_spark.lengths import unit_length
 from dpe_spark.settings.choices import read_choices, settings_from
 from dpe_spark.train import facing, job
 from dpe_spark.train.solver import Solver
