@@ -138,9 +138,12 @@ class Model:
         _, vectors = self.vectors.stored(period, pc.field("term_id") == term_id)
         return vectors[0].copy()
 
+    def periods_using(self, term_id: int) -> list[int]:
+        return np.flatnonzero(self.uses[term_id]).tolist()
+
     def require_presence(self, term_id: int, period: int) -> None:
         if not self.uses[term_id, period]:
-            present = ", ".join(self.periods[p] for p in np.flatnonzero(self.uses[term_id]))
+            present = ", ".join(self.periods[p] for p in self.periods_using(term_id))
             raise NotFoundError(
                 f"{self.vocabulary['term'][term_id]} is absent from {self.periods[period]}, "
                 f"and appears in {present}."

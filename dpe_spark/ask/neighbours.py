@@ -43,7 +43,7 @@ def neighbours_over_time(model: Model, term_id: int, top: int, people_only: bool
         rows = neighbours_once(model, term_id, period, top, people_only)
         return rows.add_column(0, "period", pa.repeat(model.periods[period], len(rows)))
 
-    return pa.concat_tables(in_threads(labelled, np.flatnonzero(model.uses[term_id]).tolist()))
+    return pa.concat_tables(in_threads(labelled, model.periods_using(term_id)))
 
 
 def described(model: Model, period: int, term_ids: Ids, cosines: Floats) -> pa.Table:

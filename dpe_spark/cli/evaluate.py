@@ -9,7 +9,13 @@ import typer
 
 from dpe_spark.cli.app import DEFAULT_LAKE, Format, FormatOption, LakeOption, evaluate
 from dpe_spark.cli.output import note, show
-from dpe_spark.defaults import ROLE_MENTIONS
+from dpe_spark.defaults import (
+    CAREER_MENTIONS,
+    ROLE_MENTIONS,
+    SECTION_MENTIONS,
+    SECTION_SEEDS,
+    SECTION_SHARE,
+)
 
 if TYPE_CHECKING:
     from dpe_spark.evaluate.lineup import Lineup
@@ -43,14 +49,14 @@ def roles(
 
 @evaluate.command()
 def sections(
-    min_mentions: MinMentions = 100,
+    min_mentions: MinMentions = SECTION_MENTIONS,
     min_share: Annotated[
         float, typer.Option(min=0, max=1, help="Of those mentions, that one section must hold.")
-    ] = 0.35,
+    ] = SECTION_SHARE,
     clusters: Annotated[
         list[int] | None, typer.Option(min=2, help="Repeat it for several. Unset: 10, 15, 20, 25.")
     ] = None,
-    seeds: Annotated[int, typer.Option(min=1, help="Clusterings to average.")] = 3,
+    seeds: Annotated[int, typer.Option(min=1, help="Clusterings to average.")] = SECTION_SEEDS,
     lake: LakeOption = DEFAULT_LAKE,
     models: Models = None,
     form: FormatOption = Format.TABLE,
@@ -65,7 +71,7 @@ def sections(
 @evaluate.command()
 def careers(
     file: Annotated[Path, typer.Argument(help="A table of person and start.")],
-    min_mentions: MinMentions = 10,
+    min_mentions: MinMentions = CAREER_MENTIONS,
     lake: LakeOption = DEFAULT_LAKE,
     models: Models = None,
     form: FormatOption = Format.TABLE,

@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 
 from dpe_spark.analyse.tables import CHANGES
 from dpe_spark.ask.model import Model
+from dpe_spark.defaults import CAREER_MENTIONS
 from dpe_spark.evaluate.lineup import Lineup, terms_for, vectors_of
 from dpe_spark.evaluate.sheets import Post
 
@@ -19,7 +20,9 @@ Career = tuple[Changes, frozenset[int]]
 """Their changes, and the periods in which the new job may have begun."""
 
 
-def score_careers(lineup: Lineup, posts: Sequence[Post], min_mentions: int = 10) -> pa.Table:
+def score_careers(
+    lineup: Lineup, posts: Sequence[Post], min_mentions: int = CAREER_MENTIONS
+) -> pa.Table:
     rows = []
     for model in lineup.models:
         jobs = _jobs(lineup, model, posts)

@@ -15,6 +15,7 @@ from threadpoolctl import threadpool_limits
 
 from dpe_spark.ask.model import Model
 from dpe_spark.count.tables import STREAMS
+from dpe_spark.defaults import SECTION_MENTIONS, SECTION_SEEDS, SECTION_SHARE
 from dpe_spark.errors import InputError
 from dpe_spark.evaluate.lineup import Lineup, names_in, surnames, terms_for, vectors_of
 from dpe_spark.grouping import owners, totals
@@ -27,10 +28,10 @@ _MOST_ROUNDS = 100
 
 @dataclass(frozen=True)
 class Thresholds:
-    min_mentions: int = 100
-    min_share: float = 0.35
+    min_mentions: int = SECTION_MENTIONS
+    min_share: float = SECTION_SHARE
     clusters: Sequence[int] = (10, 15, 20, 25)
-    seeds: int = 3
+    seeds: int = SECTION_SEEDS
 
 
 @dataclass(frozen=True)

@@ -109,7 +109,7 @@ class Views:
     def neighbours(self, name: str, top: int = 6, *, with_words: bool = True) -> pa.Table:
         """The nearest people and the nearest words, in each period that mentions someone."""
         model, term_id, found = self.model, self.term_id(name), []
-        for period in self._present(term_id):
+        for period in self.model.periods_using(term_id):
             has_words = with_words and period in self._word_periods
             for are_people in (True, False) if has_words else (True,):
                 space = model.space(period, are_people)
@@ -125,7 +125,7 @@ class Views:
     def path(self, name: str) -> pa.Table:
         """Someone's vector in each period and the people nearest to it, flattened by PCA."""
         term_id = self.term_id(name)
-        periods = self._present(term_id)
+        periods = self.model.periods_using(term_id)
         points = [(term_id, period) for period in periods] + self._landmarks(term_id, periods)
         vectors = np.stack([self._vector(*point) for point in points])
         term_ids, places = np.array(points).T
@@ -144,7 +144,7 @@ class Views:
     def similarity(self, first: str, second: str) -> pa.Table:
         """The cosine of two people in each period. It is null where either is absent."""
         one, other = self.term_id(first), self.term_id(second)
-        shared = set(self._present(one)) & set(self._present(other))
+        shared = set(self.model.periods_using(one)) & set(self.model.periods_using(other))
         cosines = {p: float(self._vector(one, p) @ self._vector(other, p)) for p in shared}
         return pa.table(
             {
@@ -174,9 +174,6 @@ class Views:
     def _word_periods(self) -> set[int]:
         last = len(self.model.periods) - 1
         return set(np.linspace(0, last, MOST_PERIODS).round().astype(int).tolist())
-
-    def _present(self, term_id: int) -> list[int]:
-        return np.flatnonzero(self.model.uses[term_id]).tolist()
 
     def _vector(self, term_id: int, period: int) -> NDArray[np.float32]:
         space = self.model.space(period, people_only=True)
