@@ -115,7 +115,10 @@ class _Runner:
             self._report_changed_settings(step)
             self._build(step, key, job.run)
         else:
-            raise InputError(f"The {step} step is out of date. Run `dpe {step}` or `dpe run`.")
+            raise InputError(
+                f"The {step} step is out of date. Run `dpe {step}` or `dpe run`, with this model's "
+                "settings."
+            )
 
     def record(self) -> Run:
         settings, builds = self.settings.model_dump(mode="json"), self.builds

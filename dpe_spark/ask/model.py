@@ -47,7 +47,8 @@ class Model:
     def build(self, step: str) -> Build:
         if step not in self.run.builds:
             raise NotFoundError(
-                f"The model {self.name!r} has not been through the {step} step. Run `dpe run`."
+                f"The model {self.name!r} has not been through the {step} step. "
+                "Run `dpe run` with its settings."
             )
         return self.run.builds[step]
 

@@ -60,7 +60,7 @@ def open_lineup(lake: str | Path, names: Iterable[str]) -> Lineup:
         if lacking := sorted(periods - {model.periods[period] for period in stored.to_pylist()}):
             raise InputError(
                 f"The model {model.name!r} has no vectors for {', '.join(lacking)}. "
-                "Bring the models up to date with `dpe run`, with one period length."
+                "Run `dpe run` for each model with its own settings, and one period length."
             )
     return Lineup(models)
 

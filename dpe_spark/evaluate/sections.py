@@ -54,7 +54,8 @@ def score_sections(lineup: Lineup, thresholds: Thresholds) -> pa.Table:
         raise InputError(
             f"{len(shared)} person-periods have {thresholds.min_mentions} mentions, "
             f"{thresholds.min_share:.0%} of them in one section, and a surname of their own: too "
-            f"few for {min(thresholds.clusters)} clusters. Lower --min-mentions or --clusters."
+            f"few for {min(thresholds.clusters)} clusters. `dpe evaluate sections` takes a lower "
+            "--min-mentions or --clusters."
         )
     subsets = {"all": shared, "clear surnames": [p for p in shared if p.has_clear_surname]}
     # Most of the products are small, so the cores share out whole clusterings instead.

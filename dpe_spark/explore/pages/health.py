@@ -16,7 +16,9 @@ _ROWS_SHOWN = 25
 def page(views: Views, _: Query) -> Page:
     facts, notices = views.model.latest_ingest.facts, []
     if views.model.build("ingest").id != views.model.latest_ingest.id:
-        notices.append("The articles have changed since this model was built. Run `dpe run`.")
+        notices.append(
+            "The articles have changed since this model was built. Run `dpe run` with its settings."
+        )
     lead = f"{counted(facts['articles'], 'article')}."
     if facts["superseded"]:
         lead += f" Not counted: {counted(facts['superseded'], 'record')}"
