@@ -1,7 +1,7 @@
 """How later steps get at the current articles and their texts, on Spark.
 
-Texts are never shuffled. An ingest build stores its records in order of hash, so a range of hashes
-is a *stretch* of its files. The articles of a stretch go to one task, which reads that stretch.
+An ingest build stores its records in order of hash, so a range of hashes is a *stretch* of its
+files. The articles of a stretch go to one task, which reads their texts with no shuffle.
 """
 
 import math
@@ -44,6 +44,13 @@ def current_articles(context: StepContext) -> DataFrame:
     articles = context.read(ARTICLES, ingest.id).join(files, "read")
     stretch = F.col("first") + hash_range(F.col("stretches"))
     return articles.withColumn("stretch", stretch).drop("first", "stretches")
+
+
+def distinct_texts(articles: DataFrame) -> DataFrame:
+    """The `TEXT_KEY` of each text. A task that runs again picks the same one of its records."""
+    record = F.min(F.struct("records", "stretch")).alias("record")
+    texts = articles.groupBy("text_hash", "characters").agg(record)
+    return texts.select("text_hash", "characters", "record.*")
 
 
 def hash_range(ranges: Column | int) -> Column:

@@ -7,7 +7,7 @@ from itertools import pairwise
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
-from dpe_spark.ingest.texts import current_articles, hash_prefix, texts_of
+from dpe_spark.ingest.texts import current_articles, distinct_texts, hash_prefix, texts_of
 from dpe_spark.lake.context import StepContext
 from dpe_spark.lake.journal import Facts
 from dpe_spark.settings import Settings
@@ -29,13 +29,7 @@ def run(context: StepContext) -> Facts:
 def tag_articles(context: StepContext, articles: DataFrame, tagging: Tagging) -> Facts:
     """See that `tags` has a row from this tagger for the text of each of the articles."""
     engine, tagger = ENGINES[tagging.engine], tagger_fingerprint(tagging)
-    # Articles with the same text share one row. A task that runs again must pick the same record.
-    pending = (
-        articles.join(context.read(TAGS, tagger), "text_hash", "left_anti")
-        .groupBy("text_hash", "characters")
-        .agg(F.min(F.struct("records", "stretch")).alias("record"))
-        .select("text_hash", "characters", "record.*")
-    )
+    pending = distinct_texts(articles.join(context.read(TAGS, tagger), "text_hash", "left_anti"))
     prefix = hash_prefix()
     totals = pending.agg(F.count("*"), F.sum("characters"), F.min(prefix), F.max(prefix))
     texts, characters, lowest, highest = totals.collect()[0]

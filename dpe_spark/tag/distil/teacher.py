@@ -7,7 +7,7 @@ from pyspark.sql import functions as F
 from safetensors import safe_open
 
 from dpe_spark.errors import InputError
-from dpe_spark.ingest.texts import TEXT_KEY, current_articles, texts_of
+from dpe_spark.ingest.texts import TEXT_KEY, current_articles, distinct_texts, texts_of
 from dpe_spark.lake.context import StepContext
 from dpe_spark.settings.tag import Tagging
 from dpe_spark.tag.distil.training import WordPieces
@@ -51,8 +51,7 @@ def tagged_sample(context: StepContext, teacher: Tagging, characters: int) -> pa
 
 def _sample(context: StepContext, tags: DataFrame, characters: int) -> DataFrame:
     """Texts that are tagged already come first. The order of hashes is as good as a random one."""
-    texts = current_articles(context).select(*TEXT_KEY)
-    texts = texts.dropDuplicates(["text_hash"]).join(
+    texts = distinct_texts(current_articles(context)).join(
         tags.select("text_hash", F.lit(True).alias("is_tagged")), "text_hash", "left"
     )
     so_far = Window.orderBy(F.desc_nulls_last("is_tagged"), "text_hash").rowsBetween(
