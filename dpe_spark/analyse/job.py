@@ -21,7 +21,8 @@ from dpe_spark.analyse.pronouns import term_kinds
 from dpe_spark.analyse.tables import CHANGES, CONTEXTS, MEANINGS, NAMESAKES, SIGNIFICANT
 from dpe_spark.analyse.tasks import Scoring, findings, send_contexts, store_contexts
 from dpe_spark.analyse.wording import term_weights
-from dpe_spark.count.tables import STREAMS, VOCABULARY
+from dpe_spark.count.tables import STREAMS
+from dpe_spark.count.vocabulary import read_vocabulary, term_uses
 from dpe_spark.lake.context import StepContext
 from dpe_spark.lake.frames import (
     collect_partitions,
@@ -49,8 +50,8 @@ def run(context: StepContext) -> Facts:
     people = count.facts["people"]
     if not people:
         return {"changes": 0, "significant": 0, "namesakes": 0}
-    vocabulary = context.store.read(VOCABULARY, count.id).sort_by("term_id")
-    uses = np.stack(vocabulary["uses"].to_numpy())
+    vocabulary = read_vocabulary(context.store, count)
+    uses = term_uses(vocabulary)
     weights = term_weights(vocabulary["term"], uses)
     scoring = Scoring(weights, context.settings.analysis.min_articles)
     days = _days_by_period(context.read(STREAMS, count.id))

@@ -13,7 +13,6 @@ from dpe_spark.ask.model import Model
 from dpe_spark.ask.names import find_term
 from dpe_spark.errors import InputError, NotFoundError
 from dpe_spark.grouping import begins_run, owners, run_starts
-from dpe_spark.ingest.stored import withdrawn_ids
 from dpe_spark.ingest.tables import ARTICLES, RECORDS
 from dpe_spark.lake.packing import unpack
 from dpe_spark.lake.row_groups import RowGroup, find, holding, scan
@@ -110,7 +109,7 @@ def _best_articles(
     where = pc.field("term_id") == term_id
     if period is not None:
         where &= pc.field("period") == period
-    current = where & ~pc.field("article_id").isin(withdrawn_ids(model.store, model.latest_ingest))
+    current = where & model.not_withdrawn
 
     def scored(group: RowGroup) -> pa.Table:
         # Filtering first would copy every window.

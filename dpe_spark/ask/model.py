@@ -10,8 +10,9 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from dpe_spark.ask.vectors import Space, Vectors
-from dpe_spark.count.tables import VOCABULARY
+from dpe_spark.count.vocabulary import read_vocabulary, term_uses
 from dpe_spark.errors import NotFoundError
+from dpe_spark.ingest.stored import withdrawn_ids
 from dpe_spark.lake.journal import Build, Journal, Run
 from dpe_spark.lake.store import Store
 from dpe_spark.periods import MONTHS_IN, PeriodLength, period_label
@@ -43,6 +44,11 @@ class Model:
     def latest_ingest(self) -> Build:
         """The lake's articles as they are now, which may be newer than this model."""
         return self.journal.runs[-1].builds["ingest"]
+
+    @cached_property
+    def not_withdrawn(self) -> pc.Expression:
+        """Every reader of a table with an `article_id` must filter it by this."""
+        return ~pc.field("article_id").isin(withdrawn_ids(self.store, self.latest_ingest))
 
     def build(self, step: str) -> Build:
         if step not in self.run.builds:
@@ -90,8 +96,7 @@ class Model:
 
     @cached_property
     def vocabulary(self) -> pa.Table:
-        """Rows of `vocabulary`, in matrix order: people, then words."""
-        return self.store.read(VOCABULARY, self.build("count").id).sort_by("term_id")
+        return read_vocabulary(self.store, self.build("count"))
 
     @cached_property
     def terms(self) -> list[str]:
@@ -111,8 +116,7 @@ class Model:
     @cached_property
     def uses(self) -> NDArray[np.int64]:
         """A count for each term and period."""
-        uses = pc.list_flatten(self.vocabulary["uses"]).to_numpy()
-        return np.asfortranarray(uses.reshape(-1, len(self.periods)))
+        return np.asfortranarray(term_uses(self.vocabulary))
 
     @property
     def people_count(self) -> int:

@@ -9,7 +9,6 @@ from numpy.typing import NDArray
 
 from dpe_spark.ask.model import Model
 from dpe_spark.errors import InputError
-from dpe_spark.ingest.stored import withdrawn_ids
 from dpe_spark.lake.row_groups import EVERY_ROW, RowGroup, counts, find, holding, scan, summed
 from dpe_spark.link.tables import MENTIONS, PEOPLE
 
@@ -89,9 +88,9 @@ def stored_mentions(
     if period is not None:
         months, needed["month"] = model.months(period), None
         conditions += [pc.field("month") >= months.start, pc.field("month") < months.stop]
-    if len(withdrawn := withdrawn_ids(model.store, model.latest_ingest)):
+    if model.latest_ingest.facts["withdrawn"]:
         needed["article_id"] = None
-        conditions.append(~pc.field("article_id").isin(withdrawn))
+        conditions.append(model.not_withdrawn)
     stored = model.store.dataset(MENTIONS, model.build("link").id)
     if person_id is None:
         rows = stored.to_table(list(needed))

@@ -5,13 +5,11 @@ from itertools import chain
 from pathlib import Path
 
 import pyarrow as pa
-import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from dpe_spark.ask.lake import Lake
 from dpe_spark.ask.model import Model
 from dpe_spark.export.vectors import as_lists
-from dpe_spark.ingest.stored import withdrawn_ids
 from dpe_spark.link.tables import MENTIONS
 
 _MENTION_COLUMNS = ["article_id", "start", "end", "text", "person_id", "rule"]
@@ -42,9 +40,8 @@ def _vectors(model: Model) -> Iterator[pa.Table]:
 
 
 def _mentions(model: Model) -> Iterator[pa.Table | pa.RecordBatch]:
-    withdrawn = pc.field("article_id").isin(withdrawn_ids(model.store, model.latest_ingest))
     mentions = model.store.dataset(MENTIONS, model.build("link").id)
-    scanner = mentions.scanner(_MENTION_COLUMNS, ~withdrawn)
+    scanner = mentions.scanner(_MENTION_COLUMNS, model.not_withdrawn)
     # A token model has no mentions, and its file still needs the columns.
     yield scanner.projected_schema.empty_table()
     yield from scanner.to_batches()

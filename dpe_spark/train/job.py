@@ -9,7 +9,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from dpe_spark.count.matrices import read_ppmi
-from dpe_spark.count.tables import VOCABULARY
+from dpe_spark.count.vocabulary import read_vocabulary, term_uses
 from dpe_spark.lake.context import StepContext
 from dpe_spark.lake.journal import Facts
 from dpe_spark.lake.packing import pack
@@ -32,8 +32,8 @@ _ROW_GROUP = 1024
 
 def run(context: StepContext) -> Facts:
     store, settings, count = context.store, context.settings.training, context.builds["count"]
-    vocabulary = store.read(VOCABULARY, count.id).sort_by("term_id")
-    used = np.stack(vocabulary["uses"].to_numpy()).T > 0
+    vocabulary = read_vocabulary(store, count)
+    used = term_uses(vocabulary).T > 0
     (periods, terms), people = used.shape, count.facts["people"]
     weighed = (
         weigh_people(read_ppmi(store, count, period), people, settings.people_share)
