@@ -8,7 +8,7 @@ from deltalake import DeltaTable, WriterProperties
 from pyarrow.fs import FileSelector, FileType
 
 from dpe_spark.ask.lake import open_lake
-from dpe_spark.ingest.stored import withdrawn_ids
+from dpe_spark.ingest.stored import withdrawn_ids, withdrawn_rejects
 from dpe_spark.ingest.tables import ARTICLES, RECORDS
 from dpe_spark.lake.journal import Journal, Run
 from dpe_spark.lake.lock import writing
@@ -18,6 +18,11 @@ from dpe_spark.link.tables import READINGS_USED
 
 # Rows under any other key, such as a tagger's fingerprint, belong to no step and stay.
 _BUILD_ID = re.compile(r"[0-9a-f]{16}")
+# What names an article in a table, if not `article_id`. A reject may have only its place.
+_ARTICLE_KEYS = {
+    ARTICLES.name: "id",
+    RECORDS.name: """coalesce(id, "read" || '/' || CAST("position" AS VARCHAR))""",
+}
 _SMALL_ROW_GROUPS = WriterProperties(max_row_group_size=1024, compression="ZSTD")
 
 
@@ -37,6 +42,8 @@ def vacuum(lake: str | Path) -> int:
         with_records = {id for build in builds for id in build.facts.get("record_builds", ())}
         withdrawn = withdrawn_ids(store, newest_ingest).to_pylist()
         kept.update(_clean_readings(store, runs, len(withdrawn)))
+        rejects = withdrawn_rejects(store, newest_ingest, list(with_records))
+        withdrawn += [f"{row['read']}/{row['position']}" for row in rejects.to_pylist()]
 
         for name in _folders(store):
             needed = with_records if name == RECORDS.name else kept
@@ -65,9 +72,8 @@ def _clean(
 ) -> None:
     builds_held = {build_of(path) for path in live_files(table)}
     _delete(store, table, BUILD, filter(_BUILD_ID.fullmatch, builds_held - kept))
-    article_column = "id" if name in (RECORDS.name, ARTICLES.name) else "article_id"
-    if any(field.name == article_column for field in table.schema().fields):
-        _delete(store, table, article_column, withdrawn)
+    if name in _ARTICLE_KEYS or any(f.name == "article_id" for f in table.schema().fields):
+        _delete(store, table, _ARTICLE_KEYS.get(name, "article_id"), withdrawn)
     store.before_commit()
     table.vacuum(0, dry_run=False, enforce_retention_duration=False, full=True)
 
@@ -87,10 +93,10 @@ def _folders(store: Store, *path: str) -> list[str]:
     return [entry.base_name for entry in entries if entry.type == FileType.Directory]
 
 
-def _delete(store: Store, table: DeltaTable, column: str, values: Iterable[str]) -> None:
+def _delete(store: Store, table: DeltaTable, key: str, values: Iterable[str]) -> None:
     if literals := ["'" + value.replace("'", "''") + "'" for value in values]:
         store.before_commit()
-        table.delete(f"{column} IN ({', '.join(literals)})", _SMALL_ROW_GROUPS)
+        table.delete(f"{key} IN ({', '.join(literals)})", _SMALL_ROW_GROUPS)
 
 
 def _size(store: Store) -> int:

@@ -158,20 +158,26 @@ def test_a_full_disk_loses_neither_the_last_model_nor_finished_tagging(
 
 def test_a_withdrawal_is_hidden_at_once_and_erased_by_vacuum(lake, tmp_path, dpe):
     gone = {"id": "it's gone", "date": "2004-05-05", "text": "Marta Kessling hid a zymurgy fund."}
-    run_steps(lake, [write_dump(tmp_path / "more.jsonl", [gone])])
+    line, other = json.dumps(gone), '{"id": "kept", "text": "They say it\'s gone cold.'
+    (tmp_path / "more.jsonl").write_text("\n".join([line, line[:-1], line, other]))
+    run_steps(lake, [str(tmp_path / "more.jsonl")])
     assert gone["id"] in dpe_spark.open_lake(lake).mentions()["article_id"].to_pylist()
     (tmp_path / "remove.txt").write_text(gone["id"])
     assert dpe("ingest", "--lake", lake, "--remove", tmp_path / "remove.txt")[0] == 0
     hidden = contents(lake)
     assert gone["id"] not in json.dumps([hidden["mentions"], hidden["articles"]], default=str)
 
+    def rejects():
+        rows = dpe_spark.open_lake(lake).rejects().to_pylist()
+        return [row["record"].strip() for row in rows if row["source"].endswith("more.jsonl")]
+
     def stored_text():
         rows = (pq.ParquetFile(path).read().to_pydict() for path in lake.rglob("*.parquet"))
         return repr(list(rows)) + "".join(path.read_text() for path in lake.rglob("*.json"))
 
-    assert "zymurgy" in stored_text()
+    assert "zymurgy" in stored_text() and rejects() == [other]
     assert dpe("vacuum", "--lake", lake)[0] == 0
-    assert "zymurgy" not in stored_text()
+    assert "zymurgy" not in stored_text() and rejects() == [other]
     assert not Store(lake).bytes_by_build(READINGS)
     assert len(Store(lake).bytes_by_build(ARTICLES)) == 2  # the model's, and the newest
     assert contents(lake) == hidden

@@ -1,5 +1,7 @@
 """What an ingest build holds, with no JVM."""
 
+from collections.abc import Sequence
+
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -8,6 +10,7 @@ from dpe_spark.lake.journal import Build
 from dpe_spark.lake.store import Store
 
 _ARTICLE_COLUMNS = ("id", "published", "modified", "section", "title", "characters", "source")
+_BETWEEN_VALUES = r'\s*(?:":|["{},;|\t\n])\s*'
 
 
 def articles(store: Store, build: Build) -> pa.Table:
@@ -25,12 +28,10 @@ def rejects(store: Store, build: Build, *, with_records: bool = True) -> pa.Tabl
     is_reject = pc.field("reason").is_valid() & pc.field("read").isin(readings)
     is_withdrawn = pc.field("id").isin(withdrawn_ids(store, build))
     columns = ["source", "position", "reason", *["text"] * with_records]
-    records = store.read(
-        RECORDS,
-        with_rejects["records"].to_pylist(),
-        columns,
-        where=is_reject & ~is_withdrawn,
-    )
+    record_builds = with_rejects["records"].to_pylist()
+    records = store.read(RECORDS, record_builds, [*columns, "read"], is_reject & ~is_withdrawn)
+    if len(hidden := withdrawn_rejects(store, build, record_builds)):
+        records = records.join(hidden, hidden.column_names, join_type="left anti")
     failed = files.filter(pc.field("failure").is_valid())
     failures = pa.table({"source": failed["source"], "reason": failed["failure"]})
     rows = pa.concat_tables([records, failures], promote_options="default")
@@ -38,6 +39,16 @@ def rejects(store: Store, build: Build, *, with_records: bool = True) -> pa.Tabl
     distinct = rows.group_by(columns).aggregate([])
     distinct = distinct.rename_columns({"text": "record"} if with_records else {})
     return distinct.sort_by([("source", "ascending"), ("position", "ascending")])
+
+
+def withdrawn_rejects(store: Store, build: Build, record_builds: Sequence[str]) -> pa.Table:
+    """The `read` and `position` of rejects with no id, where a value is a withdrawn id."""
+    ids = withdrawn_ids(store, build)
+    builds = record_builds if len(ids) else []
+    rows = store.read(RECORDS, builds, ["read", "position", "text"], pc.field("id").is_null())
+    values = pc.split_pattern_regex(rows["text"], _BETWEEN_VALUES)
+    holders = pc.list_parent_indices(values).filter(pc.is_in(pc.list_flatten(values), ids))
+    return rows.select(["read", "position"]).take(holders)
 
 
 def withdrawn_ids(store: Store, build: Build) -> pa.Array:
