@@ -60,10 +60,16 @@ def plan(
     latest = {source.address: how for source, how in done.items()}
     overlaid = {how: _overlay(how, settings) for how in {*latest.values(), "{}"}}
     wanted = {source: overlaid[latest.get(source.address, "{}")] for source in sources}
+    to_read = {source: how for source, how in wanted.items() if done.get(source) != how}
+    if last and last.facts["withdrawn"] and to_read.keys() & done.keys():
+        log.warning(
+            "Files are read again with other settings, which can change their articles' ids. "
+            "Withdraw again any article whose id came from its date, title and text."
+        )
     withdrawn = withdrawn_ids(store, last).to_pylist() if last and remove else []
     return Plan(
         last,
-        to_read={source: how for source, how in wanted.items() if done.get(source) != how},
+        to_read=to_read,
         earlier=earlier,
         newly_withdrawn=_read_ids(remove).difference(withdrawn) if remove else set(),
         timezone_changed=timezone_changed,

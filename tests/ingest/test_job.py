@@ -167,6 +167,13 @@ def test_a_withdrawal_lasts_through_later_revisions(lake, tmp_path, dpe):
     assert stored.withdrawn_ids(*last_build(lake)).to_pylist() == ["clip", "dated", "not yet here"]
 
 
+def test_new_settings_warn_that_withdrawn_ids_may_change(lake, tmp_path, caplog):
+    run_steps(lake, steps=["ingest"], remove=save(tmp_path / "ids.txt", "dated"))
+    assert "Withdraw again" not in caplog.text
+    plan(*last_build(lake), settings_from({"timezone": "Asia/Tokyo"}), [])
+    assert "Withdraw again" in caplog.text
+
+
 @pytest.fixture
 def machine_zone(spark, monkeypatch):
     """Set the clock of this process and of the JVM, as on a machine in another place."""
