@@ -3,7 +3,7 @@
 #   make bench CORPUS=dumps LABELLED=gold LINKED=gold/aida.jsonl ROLES=roles.csv PAIRS='pairs/*'
 #   make bench-scale CORPUS=dumps SHARE=0.1
 #
-# CORPUS    Any input of `dpe run`. The others are optional
+# CORPUS    Any input of `dpe run`. `bench` needs several years, and sections. The rest is optional
 # LABELLED  A folder of files for `dpe evaluate tagging`
 # LINKED    One such file, whose names also have an `entity`
 # ROLES     A file for `dpe evaluate roles`
@@ -49,6 +49,7 @@ bench-scale: $(PEER) bench-lake
 	$(call benchmark,grow $(WORK)/lake $(WORK)/grown --share $(SHARE))
 	$(call benchmark,scale $(WORK)/grown $(WORK)/grown-lake --spacy $(PEER))
 	$(call benchmark,queries $(WORK)/grown-lake --gensim $(PEER))
+	$(call benchmark,explorer $(WORK)/grown-lake)
 	$(call benchmark,executors $(WORK)/grown-lake)
 
 bench-lake: install

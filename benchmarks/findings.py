@@ -3,12 +3,10 @@
 python -m benchmarks.findings LAKE [--roles roles.csv]
 
 The lake needs yearly periods and sections. Each trial rearranges its stored contexts and runs the
-functions that `analyse` runs. The roles file has the columns person (`|` between spellings) and
-start (a date).
+functions that `analyse` runs. The roles file is one for `dpe evaluate careers`.
 """
 
 import argparse
-import csv
 import time
 from collections import Counter
 from dataclasses import dataclass
@@ -36,6 +34,7 @@ from dpe_spark.analyse.wording import article_vectors, period_samples, term_weig
 from dpe_spark.ask.contrast import word_counts
 from dpe_spark.ask.groups import term_ids
 from dpe_spark.ask.word_tests import MIN_PEOPLE, significant_words
+from dpe_spark.evaluate.sheets import read_posts
 from dpe_spark.grouping import run_starts
 
 SHUFFLES, PAIRS, SPLITS = 20, 200, 100
@@ -173,13 +172,9 @@ def swapped_names(archive, chance):
 def taking_office(lake, archive, roles):
     articles = {p.term_id: n for p, n in zip(archive.people, archive.articles, strict=True)}
     hits, cases = Counter(), 0
-    with roles.open(encoding="utf-8-sig") as file:
-        posts = list(csv.DictReader(file))
-    for post in posts:
-        found = [
-            t for t in term_ids(lake.model, post["person"].split("|")).values() if t is not None
-        ]
-        year, month = map(int, post["start"].split("-")[:2])
+    for post in read_posts(roles, ["person", "start"])[0]:
+        found = [t for t in term_ids(lake.model, post.spellings).values() if t is not None]
+        year, month = post.start.first.year, post.start.first.month
         if not found:
             continue
         enough = articles[min(found)] >= 5
@@ -260,6 +255,8 @@ def main():
     parser.add_argument("--shuffles", type=int, default=SHUFFLES)
     arguments = parser.parse_args()
     lake = dpe_spark.open_lake(arguments.lake)
+    if len(lake.periods) < 2:
+        parser.error("The lake has one period, and so no changes.")
     archive = Archive.of(lake)
     real_dates(lake)
     if arguments.roles:

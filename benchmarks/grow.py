@@ -78,6 +78,10 @@ def odds_for_mean(lengths, mean):
     def odds(power):
         return softmax(power * np.log(lengths))
 
+    if not lengths.min() < mean < lengths.max():
+        raise SystemExit(
+            f"The corpus needs articles both shorter and longer than {mean:.0f} tokens."
+        )
     return odds(brentq(lambda power: odds(power) @ lengths - mean, -20, 20))
 
 

@@ -76,6 +76,8 @@ def time_commands(lake, path, scratch):
         target = HELP_TARGET if label == "--help" else TARGET
         verdict = "" if label in UNTARGETED else f"{target:10}" + "  missed" * (clock >= target)
         print(f"{label:28}{first[0]:9.2f}{clock:10.2f}{cpu:8.2f}{verdict}", flush=True)
+    clock, cpu = cold(["report", "--lake", path, "--out", f"{scratch}/report.html"], 0, environment)
+    print(f"{'report, in one run':28}{clock:19.2f}{cpu:8.2f}", flush=True)
 
 
 def time_python(lake):
