@@ -25,7 +25,7 @@ for the steps before it.
 
 | File | Model | What it is |
 |---|---|---|
-| `conf/paper.toml` | `paper` | The method of Hennig and Wilson, exactly |
+| `conf/paper.toml` | `paper` | The settings of Hennig and Wilson |
 | `conf/tokens.toml` | `tokens` | Their baseline: the same, with no people |
 | `conf/cluster.toml` | `default` | The defaults, with `cascade` tagging |
 
