@@ -4,7 +4,6 @@ import math
 import pickle
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
-from itertools import chain
 from typing import Any, TypeAlias, TypeVar
 
 import pyarrow as pa
@@ -12,7 +11,7 @@ from pyspark.sql import Column, DataFrame, SparkSession
 from pyspark.sql import functions as F
 from pyspark.sql.pandas.types import from_arrow_schema
 
-from dpe_spark.lake.workers import after_task
+from dpe_spark.lake.workers import in_task
 
 Rows: TypeAlias = pa.RecordBatch | pa.Table
 Result = TypeVar("Result")
@@ -27,9 +26,9 @@ def map_partitions(
     """Run a generator over each partition's batches. Its rows are cast to the schema."""
 
     def conformed(batches: Any) -> Iterator[pa.RecordBatch]:
-        tables = (pa.table(rows).select(schema.names).cast(schema) for rows in function(batches))
-        yield from chain.from_iterable(map(pa.Table.to_batches, tables))
-        after_task()
+        with in_task():
+            for rows in function(batches):
+                yield from pa.table(rows).select(schema.names).cast(schema).to_batches()
 
     return frame.mapInArrow(conformed, from_arrow_schema(schema))
 

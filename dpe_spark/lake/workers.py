@@ -3,18 +3,32 @@
 import ctypes
 import gc
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
+from threading import Timer
 from zipimport import zipimporter
 
 import pyarrow as pa
 
 # glibc would hand each batch's arrays back to the system, and the next would fault them in again.
 ENVIRONMENT = {"MALLOC_MMAP_THRESHOLD_": str(256 << 20), "MALLOC_TRIM_THRESHOLD_": str(512 << 20)}
+_IDLE_SECONDS = 0.5
+_timers: list[Timer] = []
 
 
-def after_task() -> None:
-    """A worker may now wait for long, so it gives back the memory that it has freed."""
+@contextmanager
+def in_task() -> Iterator[None]:
+    """Freed memory is kept for a task that follows at once, and otherwise given back."""
+    while _timers:
+        _timers.pop().cancel()
+    yield
     _settle_imports(len(sys.modules))
+    _timers.append(Timer(_IDLE_SECONDS, _release_memory))
+    _timers[-1].start()
+
+
+def _release_memory() -> None:
     pa.default_memory_pool().release_unused()
     if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
         trim(0)
