@@ -80,11 +80,10 @@ def _clean(
 
 def _delete_uncommitted(store: Store, name: str, kept: set[str]) -> None:
     """A run that was killed before a table's first commit leaves files and no log."""
-    filesystem, root = store.location
     for folder in _folders(store, name):
         column, _, build = folder.partition("=")
         if column == BUILD and _BUILD_ID.fullmatch(build) and build not in kept:
-            filesystem.delete_dir(f"{root}/{name}/{folder}")
+            store.discard(name, build)
 
 
 def _folders(store: Store, *path: str) -> list[str]:

@@ -8,41 +8,47 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+import pyarrow.dataset as ds
 
 from dpe_spark.count.tables import STREAMS, UNKNOWN
 from dpe_spark.count.terms import article_terms
 from dpe_spark.grouping import totals
 from dpe_spark.lake.packing import pack, unpack
+from dpe_spark.lake.store import Table
+from dpe_spark.lake.task_files import TaskFiles
 
 _KEYS = pa.schema({"key": pa.string()})
-_KEY_USES = _KEYS.append(pa.field("uses", pa.int64()))
-# A row is either a key's uses in one task, or a draft and its keys as Arrow batches.
-DRAFTS = pa.schema([*_KEY_USES, ("draft", pa.binary()), ("keys", pa.binary())])
+# A draft and its keys, as Arrow batches. Beside each task's file of them is one of their uses.
+DRAFTS = Table("drafts", pa.schema({"draft": pa.binary(), "keys": pa.binary()}))
+KEY_USES = Table(DRAFTS.name, _KEYS.append(pa.field("uses", pa.int64())))
 
 
-def draft(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.Table]:
-    """Rows of DRAFTS, from articles with their `text` and `spans`."""
-    parts = [_KEY_USES.empty_table()]
-    for articles in batches:
+def write_drafts(batches: Iterable[pa.RecordBatch], files: TaskFiles) -> int:
+    """From articles with their `text` and `spans`. Gives the number of tokens."""
+    parts = [KEY_USES.schema.empty_table()]
+
+    def draft(articles: pa.RecordBatch) -> pa.Table:
         terms = article_terms(articles)
         uses = np.bincount(terms.ids - UNKNOWN, minlength=len(terms.keys) + 1)[1:]
-        parts.append(pa.table([terms.keys, uses], schema=_KEY_USES))
+        parts.append(pa.table([terms.keys, uses], schema=KEY_USES.schema))
         rows = articles.append_column("terms", pack(terms.ids, terms.offsets))
-        row = {
-            "draft": rows.select(STREAMS.schema.names).cast(STREAMS.schema).serialize(),
-            "keys": pa.record_batch([terms.keys], schema=_KEYS).serialize(),
-        }
-        # As bytes, because Arrow never lets go of a memoryview.
-        yield pa.Table.from_pylist([{k: v.to_pybytes() for k, v in row.items()}], DRAFTS)
+        stream = rows.select(STREAMS.schema.names).cast(STREAMS.schema)
+        keys = pa.record_batch([terms.keys], schema=_KEYS)
+        values = (np.frombuffer(batch.serialize(), np.uint8) for batch in (stream, keys))
+        return pa.table([pack(v, np.array([0, len(v)])) for v in values], DRAFTS.schema.names)
+
+    files.write(DRAFTS, map(draft, batches), compression="lz4")
     summed = totals(pa.concat_tables(parts), ["key"], "uses")
-    yield pa.concat_tables([DRAFTS.empty_table(), summed], promote_options="default")
+    files.write(KEY_USES, [summed], compression="snappy", row_group=max(1, len(summed)))
+    return pc.sum(summed["uses"], min_count=0).as_py()
 
 
-def encode(drafts: Iterable[pa.RecordBatch], vocabulary: pa.Array) -> Iterator[pa.RecordBatch]:
+def encode(drafts: ds.ParquetFileFragment, vocabulary: pa.Array) -> Iterator[pa.RecordBatch]:
     """Rows of `streams`, in which a term is its place among the vocabulary's keys."""
-    for row in (row for batch in drafts for row in batch.to_pylist()):
-        articles = pa.ipc.read_record_batch(row["draft"], STREAMS.schema)
-        keys = pa.ipc.read_record_batch(row["keys"], _KEYS)["key"]
+    for group in drafts.split_by_row_group():
+        row = group.to_table(use_threads=False)
+        articles = pa.ipc.read_record_batch(row["draft"][0].as_buffer(), STREAMS.schema)
+        keys = pa.ipc.read_record_batch(row["keys"][0].as_buffer(), _KEYS)["key"]
         term_ids = pc.index_in(keys, vocabulary).fill_null(UNKNOWN).to_numpy()
         ids, offsets = unpack(articles["terms"], np.int32)
         # UNKNOWN is -1, so it picks the last entry.

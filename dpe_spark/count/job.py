@@ -8,11 +8,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.dataset as ds
-from pyspark import StorageLevel
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
-from dpe_spark.count.drafts import DRAFTS, draft, encode
+from dpe_spark.count.drafts import DRAFTS, KEY_USES, encode, write_drafts
 from dpe_spark.count.ppmi import Shard, ppmi_rows
 from dpe_spark.count.spans import SPANS, read_spans
 from dpe_spark.count.tables import PPMI, STREAMS, VOCABULARY
@@ -21,7 +20,7 @@ from dpe_spark.count.thresholds import default_min_count, thin_periods
 from dpe_spark.count.weighting import Weighting, weighting_for
 from dpe_spark.errors import InputError
 from dpe_spark.grouping import runs
-from dpe_spark.ingest.texts import TEXT_KEY, current_articles, texts_of
+from dpe_spark.ingest.texts import TEXT_KEY, TextFrame, current_articles, texts_of
 from dpe_spark.lake.context import StepContext
 from dpe_spark.lake.frames import map_partitions, one_task_each, own
 from dpe_spark.lake.journal import Facts
@@ -48,13 +47,14 @@ def run(context: StepContext) -> Facts:
         log.info("Left out, with too little text to embed: %s", ", ".join(left_out))
 
     texts = texts_of(context, _with_spans(context, articles, numbers), sum(characters.values()))
-    drafts = texts.map(draft, DRAFTS).persist(StorageLevel.DISK_ONLY)
     try:
-        vocabulary, tokens, min_count = _vocabulary(context, drafts)
+        tokens, drafts, uses = _store_drafts(context, texts)
+        min_count = context.settings.vocabulary.min_count or default_min_count(tokens)
+        vocabulary = _vocabulary(context, uses, tokens, min_count)
         keys = vocabulary["key"].combine_chunks()
         _store_streams(context, drafts, keys)
     finally:
-        drafts.unpersist()
+        context.store.discard(DRAFTS.name, context.build)
 
     sizes = [tokens * characters[number] / sum(characters.values()) for number in numbers]
     streams = context.store.dataset(STREAMS, context.build)
@@ -125,42 +125,50 @@ def _with_spans(context: StepContext, articles: DataFrame, numbers: list[int]) -
     return kept.where(F.col("period") >= 0).join(spans.hint("shuffle_hash"), "article_id", "left")
 
 
-def _store_streams(context: StepContext, drafts: DataFrame, vocabulary: pa.Array) -> None:
-    def store(share: Iterator[pa.RecordBatch], files: TaskFiles) -> None:
-        if batches := list(encode(share, vocabulary)):
+def _store_drafts(context: StepContext, texts: TextFrame) -> tuple[int, ds.Dataset, DataFrame]:
+    """Gives the corpus's size in tokens, the drafts, and the uses of each key in each task."""
+    add_text = texts.add_text
+    tokens, files = context.write_uncommitted(
+        texts.rows, lambda share, files: write_drafts(add_text(share), files)
+    )
+    drafts, uses = (
+        [f"{table.name}/{file.path}" for file in files if file.table == table]
+        for table in (DRAFTS, KEY_USES)
+    )
+    return sum(tokens), context.store.dataset_of(DRAFTS, drafts), context.read_files(KEY_USES, uses)
+
+
+def _store_streams(context: StepContext, drafts: ds.Dataset, vocabulary: pa.Array) -> None:
+    shares = list(drafts.get_fragments())
+
+    def store(task: Iterator[pa.RecordBatch], files: TaskFiles) -> None:
+        for share in own(task, shares):
             # Each period in row groups of its own, which a shard can read alone.
-            rows = pa.Table.from_batches(batches).sort_by("period")
+            rows = pa.Table.from_batches(encode(share, vocabulary)).sort_by("period")
             bounds = runs(rows["period"].to_numpy())
             files.write(STREAMS, (rows[start:stop] for start, stop in bounds), row_group=2048)
 
-    context.write_in_tasks(drafts.select("draft", "keys").dropna(), store)
+    context.write_in_tasks(one_task_each(context.spark, len(shares)), store)
 
 
-def _vocabulary(context: StepContext, drafts: DataFrame) -> tuple[pa.Table, int, int]:
-    """The terms in matrix order, the corpus's size in tokens, and the uses that a term needed."""
-    partial_uses = drafts.select("key", "uses").dropna()
-    uses = partial_uses.groupBy("key").agg(F.sum("uses").alias("uses")).persist()
-    try:
-        tokens = uses.agg(F.sum("uses")).collect()[0][0] or 0
-        min_count = context.settings.vocabulary.min_count or default_min_count(tokens)
-        people = context.read(PEOPLE, context.builds["link"].id).select(
-            F.concat(F.lit(PERSON_PREFIX), "person_id").alias("key"), "person_id", "person"
-        )
-        rows = uses.where(F.col("uses") >= min_count).join(people, "key", "left").collect()
-    finally:
-        uses.unpersist()
+def _vocabulary(context: StepContext, uses: DataFrame, tokens: int, min_count: int) -> pa.Table:
+    """The terms in matrix order."""
+    people = context.read(PEOPLE, context.builds["link"].id).select(
+        F.concat(F.lit(PERSON_PREFIX), "person_id").alias("key"), "person_id", "person"
+    )
+    summed = uses.groupBy("key").agg(F.sum("uses").alias("uses"))
+    frequent = summed.where(F.col("uses") >= min_count)
+    columns = "key", F.coalesce("person", "key"), "person_id", "uses"
+    rows = frequent.join(people, "key", "left").select(*columns).collect()
     if not rows:
         raise InputError(
             f"No term is used {min_count} times in these {tokens:,} tokens. "
             "Add articles, or lower vocabulary.min_count."
         )
-    rows.sort(key=lambda row: (row.person_id is None, -row.uses, row.key))
-    terms = {
-        "key": [row.key for row in rows],
-        "term": [row.person or row.key for row in rows],
-        "person_id": pa.array([row.person_id for row in rows], pa.string()),
-    }
-    return pa.table(terms), tokens, min_count
+    key, term, person_id, count = map(pa.array, zip(*rows, strict=True))
+    terms = pa.table({"key": key, "term": term, "person_id": person_id.cast(pa.string())})
+    order = pa.table({"is_word": person_id.is_null(), "rarity": pc.negate(count), "key": key})
+    return terms.take(pc.sort_indices(order, [(c, "ascending") for c in order.column_names]))
 
 
 def _store_vocabulary(context: StepContext, terms: pa.Table, periods: int) -> None:

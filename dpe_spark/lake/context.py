@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, TypeVar
 
 from dpe_spark.lake.journal import Build, Journal
-from dpe_spark.lake.store import BUILD, Store, Table
+from dpe_spark.lake.store import BUILD, NewFile, Store, Table
 from dpe_spark.settings import Settings
 
 if TYPE_CHECKING:
@@ -44,9 +44,12 @@ class StepContext:
 
         Listing the files here spares the Spark job that replays the log, a second for each table.
         """
+        return self.read_files(table, self.store.files(table, builds))
+
+    def read_files(self, table: Table, files: Sequence[str]) -> DataFrame:
         from pyspark.sql.pandas.types import from_arrow_schema
 
-        paths = [f"{self.store.root}/{path}" for path in self.store.files(table, builds)]
+        paths = [f"{self.store.root}/{path}" for path in files]
         return self.spark.read.schema(from_arrow_schema(table.schema)).parquet(*paths)
 
     def write(self, table: Table, frame: DataFrame, build: str | None = None) -> None:
@@ -68,6 +71,14 @@ class StepContext:
         self, frame: DataFrame, work: Callable[[Iterator[pa.RecordBatch], TaskFiles], Result]
     ) -> list[Result]:
         """Run a function on each partition, and commit the files that it writes."""
+        results, files = self.write_uncommitted(frame, work)
+        self.store.commit(files)
+        return results
+
+    def write_uncommitted(
+        self, frame: DataFrame, work: Callable[[Iterator[pa.RecordBatch], TaskFiles], Result]
+    ) -> tuple[list[Result], list[NewFile]]:
+        """Gives the result and the files of one attempt at each partition."""
         from dpe_spark.lake.frames import collect_partitions
         from dpe_spark.lake.task_files import TaskFiles
 
@@ -78,5 +89,4 @@ class StepContext:
             return work(batches, files), files
 
         done = collect_partitions(frame, task)
-        self.store.commit(file for _, files in done for file in files.written)
-        return [result for result, _ in done]
+        return [result for result, _ in done], [file for _, own in done for file in own.written]

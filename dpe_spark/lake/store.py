@@ -3,6 +3,7 @@
 import time
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, NamedTuple
@@ -75,14 +76,18 @@ class Store:
 
     def dataset(self, table: Table, builds: str | Sequence[str]) -> ds.Dataset:
         """Some builds' rows, to scan or stream. Filters skip row groups by their statistics."""
-        return self._dataset(table, self.files(table, builds))
+        return self.dataset_of(table, self.files(table, builds))
 
     def datasets(self, table: Table, builds: Sequence[str]) -> dict[str, ds.Dataset]:
         """Each of the builds by itself."""
         files = defaultdict(list)
         for path in self.files(table, builds):
             files[build_of(path)].append(path)
-        return {build: self._dataset(table, paths) for build, paths in files.items()}
+        return {build: self.dataset_of(table, paths) for build, paths in files.items()}
+
+    def dataset_of(self, table: Table, files: Sequence[str]) -> ds.Dataset:
+        filesystem, root = self.location
+        return ds.dataset([f"{root}/{path}" for path in files], table.schema, "parquet", filesystem)
 
     def bytes_by_build(self, table: Table) -> Counter[str]:
         sizes = Counter[str]()
@@ -125,9 +130,11 @@ class Store:
             )
             delta.create_write_transaction([*added], "append", schema, [BUILD])
 
-    def _dataset(self, table: Table, files: Sequence[str]) -> ds.Dataset:
+    def discard(self, table_name: str, build: str) -> None:
+        """Delete a build's files, of which none was committed."""
         filesystem, root = self.location
-        return ds.dataset([f"{root}/{path}" for path in files], table.schema, "parquet", filesystem)
+        with suppress(FileNotFoundError):
+            filesystem.delete_dir(f"{root}/{table_name}/{BUILD}={build}")
 
     def _write(
         self,

@@ -1,23 +1,26 @@
 import math
 import random
+from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
 import pytest
 
 import dpe_spark
+from dpe_spark.count.drafts import DRAFTS
 from dpe_spark.count.job import store_ppmi
 from dpe_spark.count.spans import read_spans
 from dpe_spark.count.tables import PPMI, STREAMS, UNKNOWN
 from dpe_spark.count.terms import article_terms
 from dpe_spark.count.thresholds import default_min_count, thin_periods
 from dpe_spark.count.weighting import weighting_for
-from dpe_spark.errors import NotFoundError
+from dpe_spark.errors import InputError, NotFoundError
 from dpe_spark.lake.context import StepContext
 from dpe_spark.lake.journal import Journal
 from dpe_spark.lake.store import Store
 from dpe_spark.link.people import person_id
 from dpe_spark.link.tables import MENTIONS, OMISSIONS
+from dpe_spark.pipeline import run_steps
 from dpe_spark.settings import Settings
 from dpe_spark.settings.choices import read_choices
 from dpe_spark.settings.count import Counting
@@ -38,6 +41,14 @@ def test_windows_stop_at_articles_and_reach_their_last_token(spark, tmp_path):
     lake = dpe_spark.open_lake(build_lake(tmp_path, articles, choices, through="count"))
     pairs = [("amber", "birch"), ("birch", "amber"), ("cedar", "delta"), ("delta", "cedar")]
     assert cells(lake, "2001") == pytest.approx(dict.fromkeys(pairs, math.log(4)))
+
+
+def test_no_draft_outlasts_the_step(spark, tmp_path):
+    lake = build_lake(tmp_path, [{"text": "amber birch amber birch"}], PAPER, through="link")
+    with pytest.raises(InputError, match="No term is used 500 times in these 4 tokens"):
+        run_steps(lake, choices=PAPER, steps=["count"])
+    run_steps(lake, choices=PAPER | {"vocabulary": {"min_count": 2}}, steps=["count"])
+    assert not list(Path(lake, DRAFTS.name).iterdir())
 
 
 def test_the_whole_step_equals_a_double_loop(spark, tmp_path):
