@@ -61,7 +61,8 @@ def plan(
     overlaid = {how: _overlay(how, settings) for how in {*latest.values(), "{}"}}
     wanted = {source: overlaid[latest.get(source.address, "{}")] for source in sources}
     to_read = {source: how for source, how in wanted.items() if done.get(source) != how}
-    if last and last.facts["withdrawn"] and to_read.keys() & done.keys():
+    settings_changed = any(latest.get(s.address, how) != how for s, how in to_read.items())
+    if settings_changed and last and last.facts["withdrawn"]:
         log.warning(
             "Files are read again with other settings, which can change their articles' ids. "
             "Withdraw again any article whose id came from its date, title and text."

@@ -10,7 +10,8 @@ from dpe_spark.lake.journal import Build
 from dpe_spark.lake.store import Store
 
 _ARTICLE_COLUMNS = ("id", "published", "modified", "section", "title", "characters", "source")
-_BETWEEN_VALUES = r'\s*(?:":|["{},;|\t\n])\s*'
+# Around a quoted value, which may hold any separator, and around a bare one.
+_VALUE_EDGES = '"', r'\s*(?:":|["{},;|\t\n])\s*'
 
 
 def articles(store: Store, build: Build) -> pa.Table:
@@ -46,9 +47,12 @@ def withdrawn_rejects(store: Store, build: Build, record_builds: Sequence[str]) 
     ids = withdrawn_ids(store, build)
     builds = record_builds if len(ids) else []
     rows = store.read(RECORDS, builds, ["read", "position", "text"], pc.field("id").is_null())
-    values = pc.split_pattern_regex(rows["text"], _BETWEEN_VALUES)
-    holders = pc.list_parent_indices(values).filter(pc.is_in(pc.list_flatten(values), ids))
-    return rows.select(["read", "position"]).take(holders)
+    texts, found = pc.replace_substring(rows["text"], "\\/", "/"), []
+    for edge in _VALUE_EDGES:
+        values = pc.split_pattern_regex(texts, edge)
+        holders = pc.list_parent_indices(values).filter(pc.is_in(pc.list_flatten(values), ids))
+        found.append(rows.select(["read", "position"]).take(holders))
+    return pa.concat_tables(found)
 
 
 def withdrawn_ids(store: Store, build: Build) -> pa.Array:
