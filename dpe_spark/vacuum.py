@@ -8,6 +8,7 @@ from deltalake import DeltaTable, WriterProperties
 from pyarrow.fs import FileSelector, FileType
 
 from dpe_spark.ask.lake import open_lake
+from dpe_spark.count.drafts import DRAFTS
 from dpe_spark.ingest.stored import withdrawn_ids, withdrawn_rejects
 from dpe_spark.ingest.tables import ARTICLES, RECORDS
 from dpe_spark.lake.journal import Journal, Run
@@ -46,7 +47,7 @@ def vacuum(lake: str | Path) -> int:
         withdrawn += [f"{row['read']}/{row['position']}" for row in rejects.to_pylist()]
 
         for name in _folders(store):
-            needed = with_records if name == RECORDS.name else kept
+            needed = {RECORDS.name: with_records, DRAFTS.name: set()}.get(name, kept)
             if not (table := store.delta_table(name)):
                 _delete_uncommitted(store, name, needed)
             elif table.metadata().partition_columns == [BUILD]:

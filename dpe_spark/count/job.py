@@ -3,6 +3,7 @@
 import logging
 import math
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 
 import numpy as np
 import pyarrow as pa
@@ -54,7 +55,9 @@ def run(context: StepContext) -> Facts:
         keys = vocabulary["key"].combine_chunks()
         _store_streams(context, drafts, keys)
     finally:
-        context.store.discard(DRAFTS.name, context.build)
+        # A failed job's other tasks may still be writing. Vacuum deletes what is left.
+        with suppress(OSError):
+            context.store.discard(DRAFTS.name, context.build)
 
     sizes = [tokens * characters[number] / sum(characters.values()) for number in numbers]
     streams = context.store.dataset(STREAMS, context.build)

@@ -3,7 +3,6 @@
 import time
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, NamedTuple
@@ -133,8 +132,7 @@ class Store:
     def discard(self, table_name: str, build: str) -> None:
         """Delete a build's files, of which none was committed."""
         filesystem, root = self.location
-        with suppress(FileNotFoundError):
-            filesystem.delete_dir(f"{root}/{table_name}/{BUILD}={build}")
+        filesystem.delete_dir(f"{root}/{table_name}/{BUILD}={build}")
 
     def _write(
         self,

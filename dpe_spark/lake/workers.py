@@ -24,12 +24,13 @@ def in_task() -> Iterator[None]:
         _timers.pop().cancel()
     yield
     _settle_imports(len(sys.modules))
+    # Arrow's pool gives back only what the calling thread has freed, so this cannot wait.
+    pa.default_memory_pool().release_unused()
     _timers.append(Timer(_IDLE_SECONDS, _release_memory))
     _timers[-1].start()
 
 
 def _release_memory() -> None:
-    pa.default_memory_pool().release_unused()
     if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
         trim(0)
 
