@@ -160,7 +160,7 @@ def test_a_withdrawal_is_hidden_at_once_and_erased_by_vacuum(lake, tmp_path, dpe
     gone = {"id": "it's/0,1", "date": "2004-05-05", "text": "Marta Kessling hid a zymurgy fund."}
     line, other = json.dumps(gone), '{"id": "kept", "text": "They say it\'s/0,1 is gone.'
     broken = line[:-1].replace("/", "\\/")
-    (tmp_path / "more.jsonl").write_text("\n".join([line, broken, line, other]))
+    (tmp_path / "more.jsonl").write_text("\n".join([line, broken, line, other, ""]))
     run_steps(lake, [str(tmp_path / "more.jsonl")])
     assert gone["id"] in dpe_spark.open_lake(lake).mentions()["article_id"].to_pylist()
     (tmp_path / "remove.txt").write_text(gone["id"])
