@@ -28,7 +28,8 @@ from dpe_spark.tag import job as tag
 
 STEPS = {"tag": tag, "count": count}
 NEEDED = {"builds", "runs", "records", "files", "articles", "mentions", "omissions", "people"}
-ROUNDS = 3
+# A step gets no further round once it has taken so long.
+ROUNDS, ENOUGH_SECONDS = 3, 600
 
 
 def time_step(step, lake):
@@ -100,6 +101,8 @@ def main():
             for number in range(1, ROUNDS + 1):
                 rounds.append((take_turn(one, step), take_turn(two, step)))
                 report(f"{step}, round {number}", *rounds[-1])
+                if sum(map(sum, rounds)) > ENOUGH_SECONDS:
+                    break
             report(f"{step}, in all", *map(sum, zip(*rounds, strict=True)))
 
 
