@@ -55,8 +55,9 @@ bench-scale: $(PEER) bench-lake
 bench-lake: install
 	$(BIN)/dpe run "$(CORPUS)" --lake $(WORK)/lake
 
+# spaCy imports click, but its conda package does not ask for it.
 $(PEER):
 	@command -v micromamba >/dev/null || command -v conda >/dev/null || \
 		{ echo 'Install micromamba or conda, or set PEERS. See benchmarks/bench.mk.' >&2; exit 1; }
 	"$$(command -v micromamba || command -v conda)" create --quiet --yes --prefix $(abspath $(PEERS)) \
-		--override-channels -c conda-forge python=3.11 gensim spacy spacy-model-en_core_web_sm
+		--override-channels -c conda-forge python=3.11 gensim spacy click spacy-model-en_core_web_sm
