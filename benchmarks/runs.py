@@ -34,10 +34,12 @@ class Costs:
     disk: int = 0
     """The most that Spark's own folder held."""
     tasks: list[dict] = field(default_factory=list)
+    processes: set[psutil.Process] = field(default_factory=set)
 
     def watch(self, process, folder):
         with suppress(psutil.NoSuchProcess, FileNotFoundError):
             family = [process, *process.children(recursive=True)]
+            self.processes.update(family)
             self.memory = max(self.memory, sum(member.memory_info().rss for member in family))
             self.disk = max(self.disk, sum(f.stat().st_size for f in folder.glob("blockmgr*/*/*")))
 
@@ -56,6 +58,8 @@ def timed_run(command, lake):
                 run.wait(1)
         costs.seconds = time.perf_counter() - began
         assert run.returncode == 0
+        # The JVM outlives Python by a moment, in which it closes and renames its event log.
+        psutil.wait_procs(costs.processes - {run}, timeout=30)
         lines = (line for log in folder.glob("local-*") for line in log.read_text().splitlines())
         costs.tasks = [json.loads(line) for line in lines if '"Task Metrics"' in line]
         return costs
